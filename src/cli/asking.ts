@@ -37,6 +37,11 @@ export async function askAbout(reader: Reader, { question = "", file, text, enti
   return reply;
 }
 
+/** Standard input may be a file too. */
+export function passageFile({ file, text }: Asking): string | undefined {
+  return text === undefined ? file || "/dev/stdin" : undefined;
+}
+
 async function passageIn(file?: string): Promise<string> {
   const { readText } = await import("../data/lines.js");
   if (file) return readText(file);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { z } from "zod";
+import { checkNotInputs } from "../data/overwriting.js";
 import { loadTestSet, type TestSet, type TestSetInput, type Text } from "../data/test-set.js";
 import { checkOptions, optionError } from "../options.js";
 import { withOutputs } from "../runtime/outputs.js";
@@ -80,6 +81,8 @@ export async function score(options: ScoreOptions): Promise<Scores> {
   const settings = checkOptions(schema, options);
   const { preset, method = preset ? "context" : DEFAULTS.method, out } = settings;
   checkCombination({ ...settings, method });
+  const { references, systems = [], source, model, saveModel } = settings;
+  await checkNotInputs([out, saveModel], [...references, ...Object.values(systems), source, model]);
   return withOutputs([out], options, () => scoreWith({ ...settings, method }, options));
 }
 

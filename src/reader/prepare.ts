@@ -1,6 +1,7 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { writeAtomically } from "../data/files.js";
+import { checkNotInputs } from "../data/overwriting.js";
 import { optionError } from "../options.js";
 import { withOutputs } from "../runtime/outputs.js";
 import { newTally, type Prepared, type PrepareOptions, type TextSource, tallied } from "../text/prepare.js";
@@ -24,6 +25,7 @@ export async function prepare(source: TextSource, options: PrepareOptions & Outp
     }
     yield encode(block);
   }
+  await checkNotInputs([options.out], [source].flat());
   await withOutputs([options.out], options, () => writeAtomically(options.out, blocks()));
   return tally;
 }

@@ -1,11 +1,12 @@
 // Raw text as people keep it: text files, CNN's stories, tables and JSON Lines, alone or in a folder or archive.
 
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { z } from "zod";
 import { checkLimit, InputError, located, parseJson, validate } from "../data/input.js";
 import { LIMITS } from "../data/limits.js";
 import { readLines } from "../data/lines.js";
 import { type Member, membersOf } from "../data/members.js";
+import { checkNotInputs, identityOf, replacesInput } from "../data/overwriting.js";
 import type { GivenEntity } from "./marked-text.js";
 
 export interface TextDocument {
@@ -47,21 +48,30 @@ const READERS = new Map<string, Reader>([
   ["ndjson", jsonLines],
 ]);
 
-/** A named file with another ending is plain text. In a folder or archive it is skipped, and so is `out`. */
+/** A named file with another ending is plain text. In a folder or archive it is skipped, and so is an earlier `out`. */
 export async function* documentsIn(
   path: string,
   options: ColumnOptions & { readonly out?: string },
   onSkip: (path: string) => void,
 ): AsyncGenerator<Placed> {
+  await checkNotInputs([options.out], [path]);
+  const output = options.out && (await identityOf(options.out));
   for await (const member of membersOf(path)) {
     const file = member.inside?.join("/") ?? basename(member.path);
     const [, name, ending = ""] = /^(.*?)(?:\.(\w+))??(?:\.gz)?$/is.exec(file) as RegExpExecArray;
     const known = READERS.get(ending.toLowerCase());
     const lone = ending.toLowerCase() === "json" ? jsonLines : plainText;
-    const isOutput = options.out !== undefined && resolve(member.path) === resolve(options.out);
+    const isOutput = known && output && output === (await identityOf(member.path));
+    if (isOutput && !(await isPrepared(member))) throw replacesInput(options.out as string, member.path);
     if (member.inside && (!known || isOutput)) onSkip(member.path);
     else yield* (known ?? lone)(member, name, options);
   }
+}
+
+/** Whether a file holds questions, or nothing, and so no text that replacing it would lose. */
+async function isPrepared({ path, read }: Member): Promise<boolean> {
+  for await (const [first] of readLines(path, read())) return /^\{"id":.*,"passage":\["/s.test(first);
+  return true;
 }
 
 async function* plainText({ path, read }: Member, name: string): AsyncGenerator<Placed> {

@@ -1,5 +1,6 @@
 import { access } from "node:fs/promises";
 import { z } from "zod";
+import { checkNotInputs, trainingInputs } from "../data/overwriting.js";
 import { DynctxError } from "../errors.js";
 import { checkOptions, optionError } from "../options.js";
 import { withOutputs } from "../runtime/outputs.js";
@@ -43,6 +44,7 @@ export async function withRunFiles<Result>(
   if (out === undefined) return work();
   const stem = out.replace(/\.safetensors$/i, "");
   const paths = { model: out, checkpoint: `${stem}.checkpoint`, log: `${stem}.log.jsonl`, curve: `${stem}.curve.svg` };
+  await checkNotInputs(Object.values(paths), trainingInputs(options));
   return withOutputs(Object.values(paths), { force: true }, async () => {
     const existing: string[] = [];
     for (const path of Object.values(paths)) if (await exists(path)) existing.push(path);

@@ -1,3 +1,4 @@
+import { checkNotInputs } from "../../data/overwriting.js";
 import type { Correlation, Interval } from "../../index.js";
 import { DEFAULTS } from "../../metrics/defaults.js";
 import { optionError } from "../../options.js";
@@ -31,6 +32,7 @@ export const correlate = command({
     if (args.plot !== undefined && args.humanSystem === undefined) {
       throw optionError("plot", "it shows systems, so give --human-system too.");
     }
+    await checkNotInputs([args.plot], [args.scores, args.humanSystem, args.humanSegment]);
     const result = await withOutputs([args.plot], args, async () => {
       const found = await library.correlate(args);
       if (args.plot !== undefined) await writeAtomically(args.plot, scatterPlot(found));

@@ -1,6 +1,7 @@
+import { checkNotInputs } from "../../data/overwriting.js";
 import { SPLITS } from "../../data/splits.js";
 import { DynctxError } from "../../errors.js";
-import { askAbout, askingOptions } from "../asking.js";
+import { askAbout, askingOptions, passageFile } from "../asking.js";
 import { choice, command, path } from "../options.js";
 import { note, percent } from "../output.js";
 
@@ -27,6 +28,7 @@ export const explain = command({
       import("../../runtime/outputs.js"),
       import("../../data/files.js"),
     ]);
+    await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)]);
     await withOutputs([args.out], args, async () => {
       const reader = await loadReader(args.model, args);
       const reply =
