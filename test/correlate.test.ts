@@ -33,6 +33,7 @@ test.each([
     "a spreadsheet's",
     "\uFEFFRatings;;\r\n\r\nSystem; Segment ID; Score\r\na;1;10,0\r\nb;1;35\r\n;;\r\nc;1;59\r\na;2;90\r\nb;2;20\r\nc;2;20",
   ],
+  ["CSV with CR", 'system,line,score,note\ra,1,10,"x\ny"\rb,1,35,\rc,1,59,\ra,2,90,\rb,2,20,\rc,2,20,\r'],
   [
     "TSV with two raters",
     "system\tseg_id\traw\na\t1\t0\na\t1\t20\nb\t1\t35\nc\t1\t59\na\t2\t90\nb\t2\t20\nc\t2\t20\nd\t2\tNone\n",

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -53,11 +53,27 @@ describe.each([
   ["a.csv", table(",", "article", "highlights", "id"), FROM_SUMMARY],
   ["a.CSV", `Exported articles\n${table(";", "Text", "Summary", "ID")};;\n`, FROM_SUMMARY],
   ["a.tsv", table("\t", "body", "abstract", "id"), FROM_SUMMARY],
+  ["b.tsv", `id\ttext\tsummary\na\t${quoted(TEXT)}\t${quoted(SUMMARY.join("\n"))}\n`, FROM_SUMMARY],
+  ["b.csv", `"Title, short",id,text,summary,url\nT,a,${quoted(TEXT)},${quoted(SUMMARY.join("\n"))},u\n`, FROM_SUMMARY],
   ["a.jsonl", toJsonLines([{ id: "a", Text: TEXT, summary: SUMMARY }]), FROM_SUMMARY],
 ])("prepares %s", (name, text, expected) => {
   test.each(SAVED_AS)("saved %s", async (how, save) => {
     expect(await recordsOf(scratch(how === "gzipped" ? `${name}.gz` : name, save(text)))).toEqual([expected]);
   });
+});
+
+test("reads a table whose rows end in CR, with LF in its cells", async () => {
+  const row = [quoted(TEXT), quoted(SUMMARY.join("\n")), "a"].join();
+  const path = scratch("a.csv", `Articles\rtext,summary,id\r${`${row}\r`.repeat(200)}`);
+  expect(await recordsOf(path)).toEqual(Array(200).fill(FROM_SUMMARY));
+});
+
+test("skips a broken link in a folder, unless it would be read", async () => {
+  const folder = folderOf({ "a.txt": TEXT });
+  symlinkSync("gone", join(folder, "latest"));
+  expect(await recordsOf(folder)).toEqual([FROM_TEXT]);
+  symlinkSync("gone", join(folder, "b.txt"));
+  await expect(recordsOf(folder)).rejects.toThrow(`Cannot read ${join(folder, "b.txt")}`);
 });
 
 test("takes the columns that are named, or no summary", async () => {
@@ -94,6 +110,9 @@ test.each<[string, string, string, PrepareOptions?]>([
   ["a.csv", "title,words\na,b\n", "Name the columns with --text-column"],
   ["a.csv", "text\nb\n", "no header row names these columns", { summaryColumn: "gist" }],
   ["a.csv", 'text,id\n"a\nb",1\nc,d,2\n', "a.csv:4: the header has 2 columns, and this row 3"],
+  ["a.csv", 'text,id\r\n"a\r\nb",1\r\nc,d,2\r\n', "a.csv:4: the header has 2 columns"],
+  ["a.csv", 'text,id\r"a\nb",1\rc,d,2\r', "a.csv:4: the header has 2 columns"],
+  ["a.xlsx", "PK\x03\x04", "save it as CSV"],
   ["a.csv", 'text,id\na,1\n"b,2\nc,3\n', "a.csv:3: a quotation mark is out of place"],
   ["a.tsv", 'text\tid\na\t1\n"b\t2\nc "d" e\t3\n', "a.tsv:3: a quotation mark is out of place"],
   ["a.jsonl", '{"text": ""}\n\n{"words": "a"}\n', "a.jsonl:3: no key is called article or text"],

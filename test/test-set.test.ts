@@ -96,6 +96,13 @@ test.each([
   ]);
 });
 
+test.each(['a, b;"c\nd"\ne;f\n', 'a, b;"c\nd"\re;f\r'])("reads pairs with a line break in a cell: %j", async (text) => {
+  expect(await readSentencePairs(scratch("pairs.csv", text))).toEqual([
+    ["a, b", "c\nd"],
+    ["e", "f"],
+  ]);
+});
+
 test("refuses a pair without its separator, and columns that leave the pair open", async () => {
   await expect(readSentencePairs(scratch("pairs.tsv", "a\tb\nc d\n"))).rejects.toThrow(
     "pairs.tsv:2: a sentence is missing",

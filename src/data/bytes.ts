@@ -15,7 +15,10 @@ const SMALL_BYTES = 4 * 2 ** 20;
 export async function* readBytes(path: string, stored?: Chunks): AsyncGenerator<Buffer> {
   try {
     const { head, chunks } = await peek(stored ?? createReadStream(path, { highWaterMark: CHUNK_BYTES }), 4);
-    if (head.toString("latin1", 0, 4) === "PK\x03\x04") throw new InputError("this is a zip file. Unzip it first.");
+    if (head.toString("latin1", 0, 4) === "PK\x03\x04")
+      throw new InputError(
+        "this is a zip file. Unzip it first, or if it is a spreadsheet or document, save it as CSV or text.",
+      );
     yield* head[0] === 0x1f && head[1] === 0x8b ? gunzip(chunks) : chunks;
   } catch (error) {
     if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) {

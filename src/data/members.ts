@@ -42,8 +42,10 @@ async function* inFolder(folder: string, above: readonly string[]): AsyncGenerat
   for (const entry of entries) {
     if (isHidden(entry.name)) continue;
     const [path, inside] = [join(folder, entry.name), [...above, entry.name]];
-    // Links to folders are not followed, since they may form a loop.
-    const isFile = entry.isSymbolicLink() ? statSync(path).isFile() : entry.isFile();
+    // Links to folders are not followed, since they may form a loop. A broken one fails only if it is read.
+    const isFile = entry.isSymbolicLink()
+      ? (statSync(path, { throwIfNoEntry: false })?.isFile() ?? true)
+      : entry.isFile();
     if (entry.isDirectory()) yield* inFolder(path, inside);
     else if (isFile) yield { path, inside, read: () => readBytes(path, onDisk(path)) };
     if (isOverdue()) await giveTurn();

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { endingOf } from "./files.js";
 import { InputError, invalidData, locating, parseJson, validate } from "./input.js";
 import { linesOf } from "./lines.js";
-import { findColumn, findHeader, forEachCsvRecord } from "./table.js";
+import { findColumn, findHeader, forEachCsvRecord, outsideQuotes, tableLines } from "./table.js";
 
 export type SentencePair = readonly [string, string];
 
@@ -17,7 +17,7 @@ const recordSchema = z.object({ sentence1: z.string(), sentence2: z.string() });
 
 /** A pair for each row below the header, if there is one. An empty row keeps its place. */
 export async function readSentencePairs(path: string): Promise<SentencePair[]> {
-  const lines = await linesOf(path);
+  const lines = await (endingOf(path) === ".csv" ? tableLines(path) : linesOf(path));
   const pairs = [".jsonl", ".json", ".ndjson"].includes(endingOf(path))
     ? mapLines(path, lines, 0, fromJson)
     : fromTable(path, lines);
@@ -56,7 +56,9 @@ function fromTable(path: string, lines: readonly string[]): SentencePair[] {
 
 /** A comma, unless every row has another separator outside its quotes. */
 function csvSeparator(lines: readonly string[]): string {
-  const rows = lines.filter((line) => line.trim()).map((line) => line.replace(/"[^"]*"/g, ""));
+  const rows = outsideQuotes(lines)
+    .split("\n")
+    .filter((line) => line.trim());
   return ["\t", ";"].find((separator) => rows.every((row) => row.includes(separator))) ?? ",";
 }
 

@@ -6,7 +6,16 @@ import type { Chunks } from "./bytes.js";
 import { InputError, located } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { readLines } from "./lines.js";
-import { BAD_QUOTE, csvOptions, type Fields, type Row, readHeader, SEPARATORS, TITLE_LINES } from "./table.js";
+import {
+  BAD_QUOTE,
+  csvOptions,
+  type Fields,
+  type Row,
+  readHeader,
+  rowsEndInReturns,
+  SEPARATORS,
+  TITLE_LINES,
+} from "./table.js";
 
 /** The rows that are not empty, each with its first line. `remedy` is for a column that is missing. */
 export async function* streamRows<Needed extends string, Optional extends string>(
@@ -24,11 +33,16 @@ export async function* streamRows<Needed extends string, Optional extends string
       if (done) break;
       head = head.concat(value);
     }
+    const inReturns = rowsEndInReturns(head);
+    // The parser would count a CRLF as two lines, and in TSV take its CR for text after a closing quote.
+    const tidy = (lines: string[]): string[] =>
+      lines.map((text) => text.replace(/\r$/, "")).flatMap((text) => (inReturns ? text.split("\r") : text));
+    head = tidy(head);
     const separators = SEPARATORS.filter((separator) => separator !== " ");
     const { separator, first, rowOf } = readHeader(path, head, columns, { separators, remedy });
     const text = async function* (): AsyncGenerator<string> {
       if (head.length > first) yield `${head.slice(first).join("\n")}\n`;
-      for await (const lines of batches) yield `${lines.join("\n")}\n`;
+      for await (const lines of batches) yield `${tidy(lines).join("\n")}\n`;
     };
     // The parser runs ahead, so the line that its error is about is counted as it goes.
     let parsedTo = first + 1;

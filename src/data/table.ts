@@ -27,11 +27,25 @@ export async function forEachRow<Needed extends string, Optional extends string>
   columns: Fields<Needed, Optional>,
   visit: (row: Row<Needed, Optional>) => void,
 ): Promise<void> {
-  const lines = await linesOf(path);
+  const lines = await tableLines(path);
   const { separator, first, rowOf } = readHeader(path, lines, columns);
   forEachCsvRecord(path, lines, separator, first, (cells) => {
     if (cells.some(Boolean)) visit(rowOf(cells));
   });
+}
+
+export async function tableLines(path: string): Promise<string[]> {
+  const lines = await linesOf(path);
+  return rowsEndInReturns(lines) ? lines.flatMap((line) => line.split("\r")) : lines;
+}
+
+/** Excel for Mac ends rows with carriage returns, and lines within a cell with line feeds. The first row tells. */
+export function rowsEndInReturns(lines: readonly string[]): boolean {
+  return /^[^\r\n]*\r+[^\r\n]/.test(outsideQuotes(lines.slice(0, TITLE_LINES)));
+}
+
+export function outsideQuotes(lines: readonly string[]): string {
+  return lines.join("\n").replace(/"[^"]*"/g, "");
 }
 
 /** Finds the header among a table's first lines. The records start at `lines[first]`. */
@@ -123,14 +137,20 @@ export function csvOptions(delimiter: string): Options {
 export function findHeader(lines: readonly string[], needed: readonly (readonly string[])[], separators = SEPARATORS) {
   for (const [line, text] of lines.slice(0, TITLE_LINES).entries()) {
     for (const separator of separators) {
-      const names = text
-        .trimEnd()
-        .split(separator === " " ? /(?<=\S)\s+/ : separator)
-        .map(plainName);
+      const names = headings(text.trimEnd(), separator).map(plainName);
       if (needed.every((aliases) => findColumn(names, aliases) >= 0)) return { line, separator, names };
     }
   }
   return undefined;
+}
+
+function headings(text: string, separator: string): string[] {
+  try {
+    return split([text], separator)[0];
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    return text.split(separator);
+  }
 }
 
 export function findColumn(header: readonly string[], aliases: readonly string[]): number {

@@ -149,7 +149,7 @@ async function* jsonLines({ path, read }: Member, name: string, options: ColumnO
       for (const text of batch) {
         line++;
         if (!text.trim()) continue;
-        const keyed = validate(z.looseObject({}), parseJson(text, DOCUMENT_FORM), DOCUMENT_FORM);
+        const keyed = validate(anyObject, parseJson(text, DOCUMENT_FORM), DOCUMENT_FORM);
         const values = new Map(Object.entries(keyed).map(([key, value]) => [key.trim().toLowerCase(), value]));
         const fields = Object.entries({ ...needed, ...optional }).map(([field, names]) => {
           const key = names.map((alias) => alias.toLowerCase()).find((alias) => values.has(alias));
@@ -168,6 +168,7 @@ async function* jsonLines({ path, read }: Member, name: string, options: ColumnO
 
 const DOCUMENT_FORM = 'Write each document as {"text": "…", "summary": "…"}, in a file one on each line.';
 const texts = z.union([z.string(), z.array(z.string())], "expected a string or a list of them");
+const anyObject = z.looseObject({});
 const documentSchema = z.object({
   id: z.union([z.string(), z.number()], "expected a string or a number").nullish(),
   text: texts.nullable(),
