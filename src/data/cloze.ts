@@ -5,7 +5,7 @@ import { giveTurn, isOverdue } from "../turns.js";
 import { forEachRecord } from "./cloze-layouts.js";
 import { type ClozeRecord, parseRecord } from "./cloze-record.js";
 import { ClozeSet, type SetCounts } from "./cloze-set.js";
-import { located } from "./input.js";
+import { isIterable, located } from "./input.js";
 import { membersOf } from "./members.js";
 import { SPLITS, type Split, splitOf } from "./splits.js";
 
@@ -24,7 +24,8 @@ const optionsSchema = z.object({ split: z.enum(SPLITS).default("test") });
 
 /** Reads and checks questions once, for use in any number of calls. */
 export async function loadQuestions(source: ClozeSource, options: LoadOptions = {}): Promise<ClozeSet> {
-  const [set] = await loadSplits(source, options.signal, checkOptions(optionsSchema, options).split);
+  const { split } = checkOptions(optionsSchema, options);
+  const [set] = await loadSplits(source, options.signal, split);
   return set;
 }
 
@@ -99,7 +100,7 @@ async function fromRecords(
   records: Iterable<ClozeRecord> | AsyncIterable<ClozeRecord>,
   signal?: AbortSignal,
 ): Promise<ClozeSet> {
-  if (!(Symbol.iterator in Object(records) || Symbol.asyncIterator in Object(records))) {
+  if (!isIterable(records)) {
     throw new DynctxError("INVALID_DATA", "Give the questions as a path, or as a list of records.");
   }
   const set = new ClozeSet();

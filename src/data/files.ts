@@ -6,6 +6,9 @@ import { DynctxError } from "../errors.js";
 
 /** Puts a system error into words. Any other error is returned as it is. */
 export function fileError(action: "read" | "write", path: string, cause: unknown): unknown {
+  if ((cause as NodeJS.ErrnoException).code === "ERR_INVALID_ARG_VALUE" && String(path).includes("\0")) {
+    return new DynctxError("FILE", `Cannot ${action} a path with a NUL character. Give a file's name.`, { cause });
+  }
   const [code, described] = getSystemErrorMap().get((cause as NodeJS.ErrnoException).errno ?? 0) ?? [];
   const reason = code === "EISDIR" ? "it is a folder. Name a file" : described;
   return reason ? new DynctxError("FILE", `Cannot ${action} ${path}: ${reason}.`, { cause }) : cause;

@@ -23,6 +23,10 @@ export function invalidData(message: string): DynctxError {
   return new DynctxError("INVALID_DATA", message);
 }
 
+export function isIterable(value: unknown): boolean {
+  return Symbol.iterator in Object(value) || Symbol.asyncIterator in Object(value);
+}
+
 export function parseJson(text: string, remedy: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,3 +1,4 @@
+import { checkArgument } from "../options.js";
 import { type Chunks, readBytes } from "./bytes.js";
 import { fileError } from "./files.js";
 import { checkLimit, InputError, located } from "./input.js";
@@ -43,6 +44,15 @@ export async function* readLines(
   } catch (error) {
     throw fileError("read", name, located("INVALID_DATA", `${name}:${line}`, error));
   }
+}
+
+export function checkLineSource(input: unknown): void {
+  checkArgument(
+    "input",
+    input,
+    typeof input === "string" || Symbol.asyncIterator in Object(input),
+    "a path or a stream",
+  );
 }
 
 /** All of a file's lines, blank ones too, without their ends. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { throwIfAborted } from "../errors.js";
 import { Random } from "../random.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import { DEFAULTS } from "./defaults.js";
@@ -32,12 +33,14 @@ export async function bootstrap(
   value: Value,
   series: readonly Series[],
   { resamples, seed }: Required<BootstrapOptions>,
+  signal?: AbortSignal,
 ): Promise<Float64Array[]> {
   const random = new Random(seed);
   const weights = new Float64Array(series[0][0].length);
   const values = series.map(() => new Float64Array(resamples));
   const weighted = (column: Float64Array): number => dot(weights, column);
   for (let resample = 0; resample < resamples; resample++) {
+    throwIfAborted(signal);
     draw(weights, random);
     for (let at = 0; at < series.length; at++) values[at][resample] = value(series[at].map(weighted));
     if (isOverdue()) await giveTurn();

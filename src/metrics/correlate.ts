@@ -65,8 +65,8 @@ const dataSchema = z.object({
 });
 
 export async function correlate(options: CorrelateOptions): Promise<Correlation> {
-  const { scores, humanSystem, humanSegment } = options;
   const { exclude, ...settings } = checkOptions(optionsSchema, options);
+  const { scores, humanSystem, humanSegment } = options;
   if (humanSystem === undefined && humanSegment === undefined) {
     throw optionError("humanSystem", "give it, --human-segment, or both.");
   }

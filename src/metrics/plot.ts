@@ -1,6 +1,7 @@
 // The scatter plot of systems: a metric's score against people's.
 
 import { COLOURS, dot, FONT, grid, line, type Point, svg, text } from "../data/chart.js";
+import { checkArgument } from "../options.js";
 import type { Correlation } from "./correlate.js";
 import { covariance, mean } from "./statistics.js";
 
@@ -14,7 +15,9 @@ interface Box extends Point {
 }
 
 /** A standalone SVG document with a labelled point for each system, and the least-squares line. */
-export function scatterPlot({ systems, pearson, pearsonInterval }: Correlation): string {
+export function scatterPlot(correlation: Correlation): string {
+  checkArgument("correlation", correlation, correlation?.pearson !== undefined, "what correlate resolves to");
+  const { systems, pearson, pearsonInterval } = correlation;
   const [scores, humans] = [systems.map(({ score }) => score), systems.map(({ human }) => human)];
   const { parts, at } = grid(AREA, { title: "Metric score", values: scores }, { title: "Human score", values: humans });
   const points = systems.map(({ score, human }) => at(score, human));

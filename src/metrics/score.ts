@@ -159,7 +159,7 @@ async function scoreSystems(
   const series = measured.map(({ statistics }) => statistics);
   const [scores, resampled] = [
     series.map((all) => pool(metric.value, all)),
-    await bootstrap(metric.value, series, resampling),
+    await bootstrap(metric.value, series, resampling, signal),
   ];
   return systems.map(({ name }, index) => {
     const difference = baseline < 0 || index === baseline ? null : scores[index] - scores[baseline];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readSentencePairs, type SentencePair } from "../data/sentence-pairs.js";
-import { checkOptions } from "../options.js";
+import { checkArgument, checkOptions } from "../options.js";
 import { DEFAULTS, type Method } from "./defaults.js";
 import { measure } from "./measure.js";
 import { METHOD_OPTIONS, openScorer } from "./methods.js";
@@ -13,9 +13,12 @@ export interface SimilarityOptions extends ModelOptions {
 /** Neither sentence is the reference, so `aligned` is symmetric here. */
 const BETA = 1;
 
-const schema = z.object({ ...METHOD_OPTIONS, pairs: z.array(z.tuple([z.string(), z.string()])) });
+const optionsSchema = z.object(METHOD_OPTIONS);
+const pairsSchema = z.object({ pairs: z.array(z.tuple([z.string(), z.string()])) });
 
 export async function similarity(first: string, second: string, options: SimilarityOptions = {}): Promise<number> {
+  checkArgument("first", first, typeof first === "string", "a string");
+  checkArgument("second", second, typeof second === "string", "a string");
   return (await similarities([[first, second]], options))[0];
 }
 
@@ -24,8 +27,9 @@ export async function similarities(
   source: string | readonly SentencePair[],
   options: SimilarityOptions = {},
 ): Promise<number[]> {
+  const { method = DEFAULTS.method } = checkOptions(optionsSchema, options);
   const given = typeof source === "string" ? await readSentencePairs(source) : source;
-  const { method = DEFAULTS.method, pairs } = checkOptions(schema, { ...options, pairs: given });
+  const { pairs } = checkOptions(pairsSchema, { pairs: given });
   const name = typeof source === "string" ? source : "the pairs";
   const texts = [0, 1].map((side) => ({ name, lines: pairs.map((pair) => pair[side]) }));
   const { metric, dispose } = await openScorer({ method, beta: BETA, texts }, options);

@@ -2,7 +2,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { writeAtomically } from "../data/files.js";
 import { checkNotInputs } from "../data/overwriting.js";
-import { optionError } from "../options.js";
+import { checkCall, optionError } from "../options.js";
 import { withOutputs } from "../runtime/outputs.js";
 import { newTally, type Prepared, type PrepareOptions, type TextSource, tallied } from "../text/prepare.js";
 
@@ -13,6 +13,7 @@ const BLOCK_CHARACTERS = 1 << 20;
 /** Writes the records of `prepareQuestions` as JSON Lines, gzipped if `out` ends in .gz. */
 export async function prepare(source: TextSource, options: PrepareOptions & Output): Promise<Prepared> {
   if (typeof options?.out !== "string") throw optionError("out", "name the file to write, or use prepareQuestions.");
+  checkCall(options);
   const tally = newTally();
   const encode = (text: string) => (/\.gz$/i.test(options.out) ? promisify(gzip)(text) : text);
   async function* blocks(): AsyncGenerator<string | Buffer> {

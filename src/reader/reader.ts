@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { type ClozeSource, loadQuestions } from "../data/cloze.js";
 import type { Id } from "../data/cloze-record.js";
+import { checkCall, checkEnsemble, checkLoading } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { LoadedModel, onNewDevice } from "../runtime/loaded-model.js";
 import { type Answer, type AnswerOptions, answer } from "./answering.js";
@@ -25,12 +26,14 @@ export async function ask(
   question: string,
   options: AskOptions & DeviceOptions & { readonly model?: string } = {},
 ): Promise<Reply> {
+  checkCall(options);
   const reader = await loadReader(options.model, options);
   return reader.ask(text, question, options).finally(() => reader.dispose());
 }
 
 /** Without a path, the built-in model. */
 export async function loadReader(path: string = BUILT_IN, options: DeviceOptions = {}): Promise<Reader> {
+  checkLoading(path, options);
   const [stored, choice] = await Promise.all([readReader(path), chooseDevice(options, "inference", probe)]);
   return Reader.open(stored, choice);
 }
@@ -71,6 +74,7 @@ export class Reader extends LoadedModel {
 
   /** With `ensemble`, those readers and this one answer together, by the mean of their probabilities. */
   async evaluate(data: ClozeSource, options: EvaluateOptions = {}): Promise<Evaluation> {
+    checkEnsemble(options, (member) => member instanceof Reader);
     const models = [this, ...(options.ensemble ?? [])].map(({ model }) => model);
     return evaluate(models, await loadQuestions(data, options), options);
   }

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import { checkSaving } from "../options.js";
 import type { DeviceChoice } from "./choose-device.js";
 import { Device } from "./device.js";
 import { withOutputs } from "./outputs.js";
@@ -38,7 +39,8 @@ export abstract class LoadedModel {
   }
 
   /** Writes a model file atomically. It replaces an existing file only with `force`. */
-  save(path: string, options: { readonly force?: boolean } = {}): Promise<void> {
+  async save(path: string, options: { readonly force?: boolean } = {}): Promise<void> {
+    checkSaving(path, options);
     return withOutputs([path], options, () => this.write(path));
   }
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { checkLimit, InputError, locating } from "../data/input.js";
 import { LIMITS } from "../data/limits.js";
-import { readLines } from "../data/lines.js";
+import { checkLineSource, readLines } from "../data/lines.js";
 import { DynctxError, throwIfAborted } from "../errors.js";
-import { checkOptions } from "../options.js";
+import { checkCall, checkLoading, checkOptions } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { type CallOptions, LoadedModel, onNewDevice } from "../runtime/loaded-model.js";
 import { mapInTurns } from "../turns.js";
@@ -33,6 +33,7 @@ const translateSchema = z.object({ beam: z.int().min(1).max(LIMITS.beam).default
 const embedSchema = z.object({ pooling: z.enum(["mean", "context"]).default("mean") });
 
 export async function loadTranslator(path: string, options: DeviceOptions = {}): Promise<Translator> {
+  checkLoading(path, options);
   const [stored, choice] = await Promise.all([readTranslator(path), chooseDevice(options, "inference", probe)]);
   return Translator.open(stored, choice);
 }
@@ -80,6 +81,7 @@ export class Translator extends LoadedModel {
   ): AsyncGenerator<string[]> {
     const { beam } = checkOptions(translateSchema, options);
     if (Array.isArray(input)) throw new DynctxError("INVALID_DATA", "Give a list of sentences to translate().");
+    checkLineSource(input);
     const [name, stream] = typeof input === "string" ? [input] : ["input", input];
     let before = 0;
     for await (const lines of readLines(name, stream)) {
@@ -100,6 +102,7 @@ export class Translator extends LoadedModel {
 
   /** Each sentence's tokens and the encoder's states. */
   async encode(sentences: readonly string[], options: CallOptions = {}): Promise<EncodedSentence[]> {
+    checkCall(options);
     const sources = await this.tokenize(sentences, LIMITS.sentenceTokens, options);
     const results = await this.encoders.states.map(sources, options.signal);
     return mapInTurns(results, (result, at) => ({

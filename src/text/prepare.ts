@@ -1,6 +1,8 @@
+import { z } from "zod";
 import type { ClozeRecord } from "../data/cloze-record.js";
-import { locating } from "../data/input.js";
+import { isIterable, locating } from "../data/input.js";
 import { DynctxError, throwIfAborted } from "../errors.js";
+import { checkArgument, checkOptions } from "../options.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import { type ColumnOptions, documentsIn, type Placed, parseDocument, type TextDocument } from "./documents.js";
 import { recordsOf } from "./questions.js";
@@ -24,6 +26,9 @@ export interface Prepared {
   readonly questions: number;
 }
 
+const column = z.string().nullish();
+const optionsSchema = z.object({ textColumn: column, summaryColumn: column, entitiesColumn: column });
+
 type Tally = { -readonly [Key in keyof Prepared]: number };
 
 /** Makes questions from raw text, as records that training and answering take. */
@@ -37,6 +42,8 @@ export function newTally(): Tally {
 
 /** The records, counted into `tally` as they are made. */
 export async function* tallied(source: TextSource, options: PrepareOptions, tally: Tally): AsyncGenerator<ClozeRecord> {
+  checkOptions(optionsSchema, options);
+  checkArgument("texts", source, isIterable(source), "a path, or a list of paths and documents");
   for await (const input of typeof source === "string" ? [source] : source) {
     const documents =
       typeof input === "string" ? documentsIn(input, options, () => tally.skippedFiles++) : [inMemory(input, tally)];

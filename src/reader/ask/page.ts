@@ -1,6 +1,7 @@
 // A reply as one HTML page. It has no script: radio buttons and CSS choose the candidate.
 
 import { escaped } from "../../data/markup.js";
+import { checkArgument } from "../../options.js";
 import type { Evidence, RankedName, Reply } from "./reply.js";
 
 const MOST_CANDIDATES = 20;
@@ -34,7 +35,10 @@ const COLUMNS = { attention: "Attention", match: "Match features" } as const;
 type Column = keyof typeof COLUMNS;
 
 /** A self-contained page with the question, the best 20 candidates, and the evidence for whichever is chosen. */
-export function explanationPage({ question, candidates, mostlyUnknown, unknownShare }: Reply): string {
+export function explanationPage(reply: Reply): string {
+  const isReply = typeof reply?.question === "string" && Array.isArray(reply.candidates);
+  checkArgument("reply", reply, isReply, "what ask or explain resolves to");
+  const { question, candidates, mostlyUnknown, unknownShare } = reply;
   const shown = candidates.slice(0, MOST_CANDIDATES);
   const warning = `<p role="note">The model does not know ${percent(unknownShare)} of these words.</p>`;
   return `<!doctype html>

@@ -1,0 +1,73 @@
+// Calls from plain JavaScript, which no compiler has checked.
+
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { afterAll, expect, test } from "vitest";
+import * as dynctx from "../src/index.js";
+import { fixture, scratch } from "./support/files.js";
+
+const QUESTIONS = fixture("questions.jsonl");
+const reader = await dynctx.loadReader(pathToFileURL(fixture("reader-format-1.safetensors")) as never);
+const translator = await dynctx.loadTranslator(fixture("seq2seq-format-1.safetensors"));
+afterAll(() => Promise.all([reader.dispose(), translator.dispose()]));
+
+const wrong = (value: unknown) => value as never;
+
+test.each<[string, () => unknown]>([
+  ["path: expected a file's path, received Object", () => dynctx.loadReader(wrong({ device: "cpu" }))],
+  ["path: expected a file's path, received undefined", () => dynctx.loadTranslator(wrong(undefined))],
+  ["path: expected a file's path as a string", () => reader.save(wrong(undefined))],
+  ["options: expected an object, received string", () => dynctx.loadReader(undefined, wrong("cuda"))],
+  ["options: expected an object, received undefined", () => dynctx.trainReader(wrong(undefined))],
+  ["options: expected an object, received undefined", () => dynctx.correlate(wrong(undefined))],
+  ["options: expected an object, received null", () => dynctx.ask("a", "b", wrong(null))],
+  ["options: expected an object, received null", () => dynctx.similarity("a", "b", wrong(null))],
+  ["options: expected an object, received null", () => reader.answer(QUESTIONS, wrong(null))],
+  ["options: expected an object, received null", () => translator.encode(["a"], wrong(null))],
+  [
+    "init: expected a file's path, received Reader",
+    () => dynctx.trainReader({ train: QUESTIONS, init: wrong(reader) }),
+  ],
+  ["onEpoch: expected a function", () => dynctx.trainReader({ train: QUESTIONS, onEpoch: wrong(true) })],
+  ["signal: expected an AbortSignal", () => reader.answer(QUESTIONS, { signal: wrong(new AbortController()) })],
+  ["ensemble: expected a list", () => reader.evaluate(QUESTIONS, { ensemble: wrong(reader) })],
+  ["ensemble: expected loaded readers", () => reader.evaluate(QUESTIONS, { ensemble: wrong(["a.safetensors"]) })],
+  ["texts: expected a path, or a list", () => dynctx.prepareQuestions(wrong({ text: "a" })).next()],
+  ["--text-column: expected string", () => dynctx.prepareQuestions(QUESTIONS, { textColumn: wrong(1) }).next()],
+  ["input: expected a path or a stream", () => translator.translateLines(wrong(undefined)).next()],
+  ["second: expected a string, received number", () => dynctx.similarity("a", wrong(1))],
+  ["correlation: expected what correlate resolves to", () => dynctx.scatterPlot(wrong({ systems: [] }))],
+  [
+    "reply: expected what ask or explain resolves to, received Promise",
+    () => dynctx.explanationPage(wrong(Promise.resolve())),
+  ],
+])("%s (%#)", async (message, call) => {
+  await expect(async () => call()).rejects.toMatchObject({
+    code: "INVALID_OPTION",
+    message: expect.stringContaining(message),
+  });
+});
+
+test('a force of "false" replaces nothing', async () => {
+  const [out, force] = [scratch("out", "precious"), wrong("false")];
+  const texts = [{ text: "Anna Berg met Carl Dahl.", summary: "Berg meets Dahl" }];
+  await expect(reader.save(out, { force })).rejects.toThrow("force: expected true or false");
+  await expect(dynctx.prepare(texts, { out, force })).rejects.toThrow("force: expected true or false");
+  await expect(dynctx.score({ references: [["a"]], systems: { a: ["a"] }, out, force })).rejects.toThrow("force:");
+  expect(readFileSync(out, "utf8")).toBe("precious");
+});
+
+test("a file's contents are no path", async () => {
+  await expect(dynctx.loadQuestions("a\0b")).rejects.toMatchObject({ code: "FILE" });
+});
+
+test("scoring can be aborted while it resamples", async () => {
+  const lines = Array(500).fill("a");
+  const scoring = dynctx.score({
+    references: [lines],
+    systems: { lines },
+    resamples: 1e6,
+    signal: AbortSignal.timeout(200),
+  });
+  await expect(scoring).rejects.toMatchObject({ code: "ABORTED" });
+});
