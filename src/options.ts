@@ -61,8 +61,11 @@ export function checkArgument(name: string, value: unknown, fits: boolean, expec
 }
 
 export function optionError(name: string, problem: string): DynctxError {
-  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  return new DynctxError("INVALID_OPTION", `--${flag}: ${problem}`);
+  return new DynctxError("INVALID_OPTION", `--${dashed(name)}: ${problem}`);
+}
+
+export function dashed(camelCase: string): string {
+  return camelCase.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
 /** Refuses an option that differs from the shape of the model that training goes on from. */

@@ -52,6 +52,12 @@ test("prints plain answers with their names", () => {
   expect(dynctx("answer", "--model", MODEL, QUESTIONS).stdout).toMatch(/^wife\t@entity\d\t\d+\.\d%\t\w+\n/);
 });
 
+test("keeps a plain answer on one row, whatever its id and name hold", () => {
+  const questions = [{ id: "a\tb", question: "@placeholder left" }];
+  const data = scratch("data.jsonl", toJsonLines([{ passage: "@entity0", questions, names: { "@entity0": "c\nd" } }]));
+  expect(dynctx("answer", "--model", MODEL, data).stdout).toBe("a b\t@entity0\t100.0%\tc d\n");
+});
+
 test("evaluates an ensemble, whose members may be the same", () => {
   const accuracy = (...models: string[]) =>
     dynctx("evaluate", ...models.flatMap((model) => ["--model", model]), QUESTIONS).stdout.replace(/, .* second/, "");
@@ -132,7 +138,23 @@ test("refuses arguments that would be dropped or misread", () => {
   expect(dynctx(...score, "--fail-under", "")).toEqual(failure(2, "--fail-under is empty"));
   expect(dynctx(...score, "-")).toEqual(failure(2, 'score does not take "-"'));
   expect(dynctx(...score, "--", "-new.txt")).toEqual(failure(2, "./-name"));
+  expect(dynctx(...score, "--failUnder=")).toEqual(failure(2, "--fail-under is empty"));
+  expect(dynctx(...score, "--model.a=b")).toEqual(failure(2, "Unknown argument: model.a"));
+  expect(dynctx("explain", "--data", QUESTIONS, "--out", "-").stderr).toBe(
+    "dynctx: --out cannot be standard output. Give a file's name.\nSee dynctx --help.\n",
+  );
+  expect(dynctx("translate", "--model", fixture("seq2seq-format-1.safetensors"), "")).toEqual(
+    failure(1, "Cannot read"),
+  );
   expect(dynctx("prepare", QUESTIONS, "--no-out")).toEqual(failure(2, "Unknown argument: no-out"));
+});
+
+test('the word "help" is an argument, unless it stands before a command or alone behind one', () => {
+  for (const word of ["help", "-"]) expect(dynctx("similarity", word, word).stdout).toBe("1.0000\n");
+  expect(dynctx("score", "--reference", QUESTIONS, "--", "help")).toEqual(failure(1, "Cannot read help"));
+  for (const words of ["help score", "score help", "score --help"]) {
+    expect(dynctx(...words.split(" ")).stdout).toMatch(/^dynctx score/);
+  }
 });
 
 test("takes files after --", () => {

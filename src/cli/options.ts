@@ -2,6 +2,8 @@ import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
 import { SPLITS } from "../data/splits.js";
 import { DEFAULT_ANSWERING_BATCH } from "../reader/defaults.js";
 
+export const PARSING = { "duplicate-arguments-array": false, "dot-notation": false, "parse-positional-numbers": false };
+
 /** Infers a handler's arguments from its builder. Handlers import the library lazily, so that --help is quick. */
 export function command<Arguments>(module: {
   command: string;
@@ -27,11 +29,13 @@ export function choice<const Choice extends string>(describe: string, choices: r
 
 /** Lets these options and positionals hold lists. Any other option that is repeated keeps its last value. */
 export function repeatable(parser: Argv, ...lists: string[]): Argv {
-  return parser.parserConfiguration({ "greedy-arrays": false }).middleware((args) => {
-    for (const [name, value] of Object.entries(args)) {
-      if (Array.isArray(value) && !["_", "--", ...lists].includes(name)) args[name] = value.at(-1);
-    }
-  }, true);
+  return parser
+    .parserConfiguration({ ...PARSING, "duplicate-arguments-array": true, "greedy-arrays": false })
+    .middleware((args) => {
+      for (const [name, value] of Object.entries(args)) {
+        if (Array.isArray(value) && !["_", "--", ...lists].includes(name)) args[name] = value.at(-1);
+      }
+    }, true);
 }
 
 export const JSON_OPTION = { json: { type: "boolean", describe: "Print results as JSON Lines" } } as const;

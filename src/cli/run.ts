@@ -2,7 +2,8 @@ import yargs, { type Argv } from "yargs";
 import { hideBin } from "yargs/helpers";
 import { DynctxError } from "../errors.js";
 import { version } from "../runtime/version.js";
-import { argumentProblem, type OptionTypes, withoutIdleDashes } from "./arguments.js";
+import { argumentProblem, type OptionTypes, withHelpAsOption, withoutIdleDashes } from "./arguments.js";
+import { PARSING } from "./options.js";
 
 export const EXIT = { failure: 1, usage: 2, gate: 3 };
 
@@ -13,19 +14,20 @@ export async function run(name: string, addCommands: (parser: Argv) => Argv): Pr
     if (error.code !== "EPIPE") console.error(`${name}: Cannot write the results: ${error.message}.`);
     process.exit(error.code === "EPIPE" ? process.exitCode : EXIT.failure);
   });
-  const words = withoutIdleDashes(hideBin(process.argv));
+  const words = withoutIdleDashes(withHelpAsOption(hideBin(process.argv)));
   const parser = yargs(words)
     .scriptName(name)
+    .help(words.includes("--help")) // or yargs would take a last argument "help" for it
     .version(version)
     .locale("en")
     .wrap(Math.min(process.stdout.columns || 100, 120))
-    .parserConfiguration({ "duplicate-arguments-array": false })
+    .parserConfiguration(PARSING)
     .demandCommand(1, "Name a command")
     .recommendCommands()
     .strict()
     .check((args, types) => argumentProblem(words, `${args._[0]}`, types as unknown as OptionTypes) ?? true)
     .fail((message, error) => {
-      if (!message) throw error;
+      if (!message || error instanceof DynctxError) throw error;
       throw new DynctxError("INVALID_OPTION", `${message}\nSee ${name} --help.`);
     });
   try {

@@ -8,9 +8,9 @@ export const similarity = command({
   describe: "Score how alike two sentences are",
   builder: (parser) =>
     parser
-      .parserConfiguration({ "duplicate-arguments-array": false, "parse-positional-numbers": false })
       .positional("first", { type: "string", describe: "A sentence; put -- before one that starts with a dash" })
       .positional("second", { type: "string", describe: "Another sentence" })
+      .nargs({ first: 1, second: 1 }) // or yargs would empty a "-"
       .options({
         pairs: path("A file of pairs instead: tab-separated, .csv or .jsonl"),
         ...METHOD_OPTIONS,

@@ -8,6 +8,7 @@ export const translate = command({
   builder: (parser) =>
     parser
       .positional("file", { type: "string", describe: "One sentence a line; - or none is standard input" })
+      .nargs("file", 1) // or yargs would empty a "-"
       .options({
         model: { ...path("A model from dynctx-train seq2seq"), demandOption: true },
         beam: number("Hypotheses kept for each sentence; 1 is greedy", DEFAULT_BEAM),
@@ -17,7 +18,7 @@ export const translate = command({
     const { loadTranslator } = await import("../../index.js");
     const translator = await loadTranslator(args.model, args);
     noteDevice(translator.device);
-    const input = !args.file || args.file === "-" ? process.stdin : args.file;
+    const input = args.file === undefined || args.file === "-" ? process.stdin : args.file;
     for await (const lines of translator.translateLines(input, args)) await print(lines.join("\n"));
   },
 });
