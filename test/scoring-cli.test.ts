@@ -58,8 +58,8 @@ test("a failed gate has its own status, and the results are still written", () =
 
 test("compares two sentences or a file of pairs", () => {
   expect(dynctx("similarity", "007", "--", "007").stdout).toBe("1.0000\n");
-  expect(dynctx("similarity", "--pairs", scratch("pairs.tsv", "a\tA\n\n"), "--json").stdout).toBe(
-    '{"similarity":1}\n{"similarity":0}\n',
+  expect(dynctx("similarity", "--pairs", scratch("pairs.tsv", "\na\tA\n\n"), "--json").stdout).toBe(
+    '{"similarity":0}\n{"similarity":1}\n',
   );
   expect(dynctx("similarity", "alone")).toEqual(failure(2, "two sentences"));
 });

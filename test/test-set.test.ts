@@ -86,6 +86,7 @@ test.each([
   ["pairs.tsv", 'id\tSentence2\tSentence1\n1\tc\t"a, b\n\n2\td\t\n'],
   ["pairs.csv", '"""a, b",c,5\r\n\r\n,d,0\r\n'],
   ["pairs.csv", '"""a, b";c;4,5\n\n;d;0\n'],
+  ["pairs.csv", 'sep=;\n"""a, b";c;4.5E+00\n\n;d;NA\n;;\n\n'],
   ["pairs.csv", 'Ratings,\n\nText 1,Text 2\n"""a, b",c\n,\n,d'],
   ["pairs.jsonl", '{"sentence1": "\\"a, b", "sentence2": "c"}\n\n{"sentence1": "", "sentence2": "d"}'],
 ])("reads sentence pairs from %s", async (name, text) => {

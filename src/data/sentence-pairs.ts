@@ -4,7 +4,7 @@ import { z } from "zod";
 import { endingOf } from "./files.js";
 import { InputError, invalidData, locating, parseJson, validate } from "./input.js";
 import { linesOf } from "./lines.js";
-import { findColumn, findHeader, forEachCsvRecord, outsideQuotes, tableLines } from "./table.js";
+import { findColumn, findHeader, forEachCsvRecord, isScore, outsideQuotes, tableLines } from "./table.js";
 
 export type SentencePair = readonly [string, string];
 
@@ -15,12 +15,14 @@ const COLUMNS = [
 const JSON_FORM = 'Give one object a line, with "sentence1" and "sentence2".';
 const recordSchema = z.object({ sentence1: z.string(), sentence2: z.string() });
 
-/** A pair for each row below the header, if there is one. An empty row keeps its place. */
+/** A pair for each row below the header, if there is one. An empty row between them keeps its place. */
 export async function readSentencePairs(path: string): Promise<SentencePair[]> {
-  const lines = await (endingOf(path) === ".csv" ? tableLines(path) : linesOf(path));
+  const isCsv = endingOf(path) === ".csv";
+  const all = await (isCsv ? tableLines(path) : linesOf(path));
+  const lines = all.slice(0, all.findLastIndex((line) => (isCsv ? /[^\s,;]/ : /\S/).test(line)) + 1);
   const pairs = [".jsonl", ".json", ".ndjson"].includes(endingOf(path))
     ? mapLines(path, lines, 0, fromJson)
-    : fromTable(path, lines);
+    : fromTable(path, lines, isCsv);
   if (pairs.length === 0) throw invalidData(`${path}: no pairs. Give one on each line.`);
   return pairs;
 }
@@ -31,8 +33,7 @@ function fromJson(text: string): SentencePair {
   return [sentence1, sentence2];
 }
 
-function fromTable(path: string, lines: readonly string[]): SentencePair[] {
-  const isCsv = endingOf(path) === ".csv";
+function fromTable(path: string, lines: readonly string[], isCsv: boolean): SentencePair[] {
   const header = findHeader(lines, COLUMNS, isCsv ? ["\t", ",", ";"] : ["\t"]);
   const [one, other] = header ? COLUMNS.map((names) => findColumn(header.names, names)) : [0, 1];
   const toPair = (cells: string[]): SentencePair => {
@@ -41,13 +42,13 @@ function fromTable(path: string, lines: readonly string[]): SentencePair[] {
       throw new InputError(`a sentence is missing. Give two on each line, separated by a ${isCsv ? "comma" : "tab"}.`);
     }
     // Without a header, a rating may follow the pair, but more text leaves open which two columns are meant.
-    if (cells.slice(header?.names.length ?? 2).some((cell) => /\p{L}/u.test(cell))) {
+    if (cells.slice(header?.names.length ?? 2).some((cell) => /\p{L}/u.test(cell) && !isScore(cell))) {
       const remedy = 'Name two "sentence1" and "sentence2" in a header row, and in CSV quote text that has commas.';
       throw new InputError(`text in too many columns. ${remedy}`);
     }
     return [cells[one], cells[other]];
   };
-  const first = header ? header.line + 1 : 0;
+  const first = header ? header.line + 1 : Number(/^sep=.$/i.test(lines[0] ?? "")); // Excel's hint
   if (!isCsv) return mapLines(path, lines, first, (text) => toPair(text.split("\t")));
   const pairs: SentencePair[] = [];
   forEachCsvRecord(path, lines, header?.separator ?? csvSeparator(lines), first, (cells) => pairs.push(toPair(cells)));

@@ -100,9 +100,19 @@ export function forEachCsvRecord(
 /** Null for a cell that says there is no value. A decimal comma is read as a point. */
 export function parseScore(cell: string): number | null {
   if (MISSING.test(cell)) return null;
-  const plain = cell.replace(",", ".").replace("−", "-");
-  if (NUMBER.test(plain) && Number.isFinite(Number(plain))) return Number(plain);
+  const value = numberIn(cell);
+  if (Number.isFinite(value)) return value;
   throw new InputError(`the score "${cell}" is not a number. Write it as in 0.75, or leave the cell empty.`);
+}
+
+/** Whether `parseScore` takes it. */
+export function isScore(cell: string): boolean {
+  return MISSING.test(cell) || Number.isFinite(numberIn(cell));
+}
+
+function numberIn(cell: string): number {
+  const plain = cell.replace(",", ".").replace("−", "-");
+  return NUMBER.test(plain) ? Number(plain) : Number.NaN;
 }
 
 export function parseLineNumber(cell: string): number {
