@@ -46,6 +46,7 @@ describe("the built-in model", () => {
     [TEXT, "[X] left", ["Nobody"], "none of the given entities"],
     [TEXT, "[X] left", [" "], "--entities"],
     [TEXT, "Okafor left", undefined, "no blank"],
+    [TEXT, `[X] ${"left ".repeat(10_000)}`, undefined, "tokens in a question"],
     [TEXT, "[X] met [X]", undefined, "more than one blank"],
   ])("refuses, with the reason: %#", (text, question, entities, reason) =>
     expect(builtIn.ask(text, question, { entities })).rejects.toThrow(reason),

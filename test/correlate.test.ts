@@ -48,6 +48,7 @@ test.each([
 
 test.each([
   ["system,line,score\na,1,good\n", 'human.csv:2: the score "good"'],
+  [`system,line,score\na,1,${"1".repeat(70)}x\n`, `the score "${"1".repeat(60)}…" is`],
   ["system,line,score\n\na,0,1\n", 'human.csv:3: "0" is not a line number'],
   ["system,line,score\na,3,1\n", "line 3 of a is rated, but only 2 were scored"],
   ["system,line,score\na,1,1,5\n", "human.csv:2: the header has 3 columns, and this row 4"],

@@ -7,7 +7,7 @@ import { linesOf } from "./lines.js";
 export const SEPARATORS = ["\t", ",", ";", "|", " "];
 export const TITLE_LINES = 20;
 export const BAD_QUOTE = 'a quotation mark is out of place. Close each quoted value, and write " in it as "".';
-const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const MISSING = /^(|-|n\/?a|nan|none|null)$/i;
 
 /** For each field, the names that its column may have, the preferred one first. */
@@ -102,7 +102,9 @@ export function parseScore(cell: string): number | null {
   if (MISSING.test(cell)) return null;
   const value = numberIn(cell);
   if (Number.isFinite(value)) return value;
-  throw new InputError(`the score "${cell}" is not a number. Write it as in 0.75, or leave the cell empty.`);
+  throw new InputError(
+    `the score "${cell.length > 60 ? `${cell.slice(0, 60)}…` : cell}" is not a number. Write it as in 0.75, or leave the cell empty.`,
+  );
 }
 
 /** Whether `parseScore` takes it. */

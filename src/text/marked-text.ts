@@ -1,3 +1,5 @@
+import { checkLimit } from "../data/input.js";
+import { LIMITS } from "../data/limits.js";
 import { marker } from "../data/tokens.js";
 import { Directory, keyOf, type Mention } from "./directory.js";
 import { NameFinder, type Run } from "./names.js";
@@ -51,6 +53,7 @@ export class MarkedText {
    */
   markQuestion(question: string): Token[] {
     const words = splitWords(question, true);
+    checkLimit(words.length, LIMITS.sentenceTokens, "tokens in a question", "Shorten it.");
     return this.mark(words, this.finder.find(words), this.given ? undefined : new Map());
   }
 
