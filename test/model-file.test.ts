@@ -1,10 +1,13 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { writeAtomically } from "../src/data/files.js";
 import { type ModelFile, writeModelFile } from "../src/data/model-file.js";
-import { readSafetensors } from "../src/data/safetensors.js";
+import { readSafetensors, writeSafetensors } from "../src/data/safetensors.js";
+import { discard, PIECE_FLOATS } from "../src/data/weights.js";
 import { type Answer, loadReader } from "../src/index.js";
+import { withDevice } from "../src/runtime/choose-device.js";
+import { Parameters } from "../src/runtime/parameters.js";
 import { onEachBackend } from "./support/backends.js";
 import { randomModel } from "./support/examples.js";
 import { fixture, fromJsonLines, scratch } from "./support/files.js";
@@ -38,6 +41,36 @@ onEachBackend(({ backend: device }) => {
     await reader.dispose();
     expect((await readSafetensors(path)).tensors).toEqual((await readSafetensors(MODEL)).tensors);
   });
+});
+
+test("a large tensor leaves the host piece by piece as it reaches the device, and arrives whole", async () => {
+  const [path, dim] = [scratch("table.safetensors"), 4];
+  const data = Float32Array.from({ length: PIECE_FLOATS + dim }, (_, at) => at);
+  const shape = [data.length / dim, dim];
+  await writeSafetensors(path, { metadata: {}, tensors: new Map([["table", { shape, data }]]) });
+  const { tensors } = await readSafetensors(path);
+  await withDevice({ backend: "cpu", precision: "fp32", threads: 1 }, async (device) => {
+    const parameters = new Parameters(device, dim, false);
+    const table = parameters.embedding("table", shape[0]);
+    const write = device.write.bind(device);
+    const held: number[] = [];
+    let sent = 0;
+    vi.spyOn(device, "write").mockImplementation((to, values) => {
+      sent += to.rows * dim;
+      held.push(sent + (tensors.get("table")?.data.length ?? 0));
+      return write(to, values);
+    });
+    await parameters.load(tensors);
+    expect(held.length).toBeGreaterThan(1);
+    expect(new Set(held)).toEqual(new Set([data.length]));
+    expect((await table.read()).every((value, at) => value === at)).toBe(true);
+  });
+});
+
+test("discarding weights detaches no buffer, which would slow every typed array in the process", async () => {
+  const { tensors } = await readSafetensors(MODEL);
+  discard(tensors);
+  for (const { data } of tensors.values()) expect(data.buffer.slice(0).byteLength).toBe(0);
 });
 
 test("a write that fails leaves the old file, and nothing beside it", async () => {

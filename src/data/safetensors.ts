@@ -6,7 +6,7 @@ import { DynctxError } from "../errors.js";
 import { writeAtomically } from "./files.js";
 import { checkLimit, InputError, parseJson, validate } from "./input.js";
 import { LIMITS } from "./limits.js";
-import type { HostTensor, Weights } from "./weights.js";
+import { type HostTensor, shrinkableFloats, type Weights } from "./weights.js";
 
 export interface Safetensors {
   readonly metadata: Readonly<Record<string, string>>;
@@ -54,25 +54,26 @@ export async function writeInPieces(
   return writeAtomically(path, chunks());
 }
 
+/** The tensors can shrink, so that a device may take them without their being held twice. */
 export function readSafetensors(path: string): Promise<Safetensors> {
   return readInPieces(path, async ({ metadata, shapes }, next) => {
     const tensors = new Map<string, HostTensor>();
-    for (const [name, shape] of shapes) tensors.set(name, { shape, data: await next(floatsIn(shape)) });
+    for (const [name, shape] of shapes)
+      tensors.set(name, { shape, data: await next(shrinkableFloats(floatsIn(shape))) });
     return { metadata, tensors };
   });
 }
 
-/** Checks every shape and offset against the file's size. `next` then reads on through the data. */
+/** Checks every shape and offset against the file's size. `next` then fills arrays from the data, in turn. */
 export async function readInPieces<Result>(
   path: string,
-  use: (header: Header, next: (floats: number) => Promise<Float32Array>) => Promise<Result>,
+  use: (header: Header, next: (into: Float32Array) => Promise<Float32Array>) => Promise<Result>,
 ): Promise<Result> {
   const file = await open(path);
   try {
-    return await use(await readHeader(file), async (floats) => {
-      const data = new Float32Array(floats);
-      await fill(file, bytesOf(data));
-      return data;
+    return await use(await readHeader(file), async (into) => {
+      await fill(file, bytesOf(into));
+      return into;
     });
   } finally {
     await file.close();

@@ -1,3 +1,5 @@
+/// <reference lib="es2024.arraybuffer" />
+
 import { giveTurn, isOverdue } from "../turns.js";
 
 /** Large tensors travel in pieces of about this many floats, to bound staging memory and the event loop's pauses. */
@@ -11,12 +13,23 @@ export interface HostTensor {
 
 export type Weights = ReadonlyMap<string, HostTensor>;
 
-/** Empties the weights and frees their memory now. The collector may take minutes to find a large, old array. */
+/** Zeros whose memory `shrink` can give back. */
+export function shrinkableFloats(count: number): Float32Array {
+  const bytes = Float32Array.BYTES_PER_ELEMENT * count;
+  return new Float32Array(new ArrayBuffer(bytes, { maxByteLength: bytes }));
+}
+
+/** Frees all but the first `count` of `shrinkableFloats`. Other floats stay as they are. */
+export function shrink({ buffer }: Float32Array, count: number): void {
+  if (buffer instanceof ArrayBuffer && buffer.resizable) buffer.resize(Float32Array.BYTES_PER_ELEMENT * count);
+}
+
+/**
+ * Frees the weights' memory now, where the collector may take minutes to find a large, old array. Detaching their
+ * buffers would do so too, but from then on V8 would check every access to a typed array, in the whole process.
+ */
 export function discard(weights: Weights): void {
-  // What is transferred to a closed port goes nowhere.
-  const { port1 } = new MessageChannel();
-  port1.close();
-  for (const { data } of weights.values()) port1.postMessage(null, [data.buffer as ArrayBuffer]);
+  for (const { data } of weights.values()) shrink(data, 0);
 }
 
 export function allFinite(data: Float32Array): boolean {
@@ -26,8 +39,12 @@ export function allFinite(data: Float32Array): boolean {
 
 /** The name of the first tensor that holds an infinity or a NaN. */
 export async function firstNonFinite(weights: Weights): Promise<string | undefined> {
+  const copy = new Float32Array(PIECE_FLOATS); // floats that can shrink take twice as long to loop over
   for (const [name, { data }] of weights) {
-    for await (const piece of piecesOf(data)) if (!allFinite(piece)) return name;
+    for await (const piece of piecesOf(data)) {
+      copy.set(piece);
+      if (!allFinite(copy.subarray(0, piece.length))) return name;
+    }
   }
   return undefined;
 }

@@ -54,7 +54,7 @@ export function readReader(path: string): Promise<StoredReader> {
     const stored = { settings: { ...settings, variant }, vocabulary: new Vocabulary(vocabulary), weights, path };
     if (!matchFeatures) return stored;
 
-    const idf = weights.get(IDF)?.data;
+    const idf = weights.get(IDF)?.data.slice(); // floats that cannot shrink are quicker to read
     if (idf?.length !== vocabulary.length || idf.some((value) => value < 0)) {
       throw new InputError(`expected a tensor "${IDF}" of ${vocabulary.length} numbers from 0 up. ${DAMAGED}`);
     }

@@ -32,8 +32,13 @@ function forEachRun(rows: Axis, columns: Axis, visit: (plainAt: number, paddedAt
   }
 }
 
-export function pad(plain: Float32Array, rows: Axis, columns: Axis): Float32Array {
-  const padded = new Float32Array(paddedLengthOf(rows) * paddedLengthOf(columns));
+/** `padded` may be used again, for the same columns. */
+export function pad(
+  plain: Float32Array,
+  rows: Axis,
+  columns: Axis,
+  padded: Float32Array = new Float32Array(paddedLengthOf(rows) * paddedLengthOf(columns)),
+): Float32Array {
   forEachRun(rows, columns, (from, to) => padded.set(plain.subarray(from, from + columns.size), to));
   return padded;
 }

@@ -1,5 +1,5 @@
 import { DAMAGED } from "../data/safetensors.js";
-import { type HostTensor, piecesOf, type Weights } from "../data/weights.js";
+import { type HostTensor, piecesOf, shrinkableFloats, type Weights } from "../data/weights.js";
 import { DynctxError } from "../errors.js";
 import type { Random } from "../random.js";
 import type { Device } from "./device.js";
@@ -141,7 +141,7 @@ export class Parameters {
     return weights;
   }
 
-  /** Checks every name and shape before the device allocates anything. `path` is for messages. */
+  /** Checks every name and shape before the device allocates anything. It empties the weights that can shrink. */
   async load(weights: Weights, path = "the weights"): Promise<void> {
     const invalid = (problem: string) => new DynctxError("INVALID_MODEL", `${path}: ${problem}. ${DAMAGED}`);
     for (const { name, shape } of this.stored()) {
@@ -202,7 +202,7 @@ function shapeOf({ table, width }: Embedding): number[] {
 
 async function drawn({ shape, initial }: Stored, random: Random): Promise<HostTensor> {
   const [rows, columns = 1] = shape;
-  const data = new Float32Array(rows * columns);
+  const data = shrinkableFloats(rows * columns);
   const deviation = Math.sqrt(2 / (rows + columns));
   for await (const piece of piecesOf(data, DRAWS_A_PIECE)) {
     if (initial === "normal") for (let at = 0; at < piece.length; at++) piece[at] = deviation * random.normal();

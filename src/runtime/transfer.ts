@@ -1,5 +1,6 @@
 // Matrices between the host, unpadded, and the device. They go a piece at a time, so the event loop stays free.
 
+import { shrink, shrinkableFloats } from "../data/weights.js";
 import type { Device } from "./device.js";
 import { type Axis, lengthOf, pad, unpad, unpaddedAxis } from "./padding.js";
 import { pipeline } from "./pipeline.js";
@@ -13,10 +14,16 @@ export interface Padded {
   readonly columns: Axis;
 }
 
+/** Uses up data that can shrink: it goes from the end, so the host gives back memory as the device takes it. */
 export async function upload(device: Device, to: Padded, data: Float32Array): Promise<void> {
-  const written = pipeline(piecesOf(to, data), ({ range, plain }) =>
-    device.write(to.tensor.sliceRows(range), pad(plain, unpaddedAxis(range.count), to.columns)),
-  );
+  const pieces = [...piecesOf(to, data)];
+  const staging = new Float32Array(pieces[0].range.count * to.tensor.columns); // a write copies it at once
+  const written = pipeline(pieces.reverse(), ({ range, start, plain }) => {
+    const rows = to.tensor.sliceRows(range);
+    const padded = pad(plain, unpaddedAxis(range.count), to.columns, staging.subarray(0, rows.size));
+    shrink(data, start);
+    return device.write(rows, padded);
+  });
   for await (const _ of written);
 }
 
@@ -26,7 +33,7 @@ export async function download(
   from: Padded,
   record = (_: Step, range: Range): Tensor => from.tensor.sliceRows(range),
 ): Promise<Float32Array> {
-  const data = new Float32Array(lengthOf(from.rows) * lengthOf(from.columns));
+  const data = shrinkableFloats(lengthOf(from.rows) * lengthOf(from.columns));
   const read = pipeline(piecesOf(from, data), async ({ range, plain }) => {
     const [padded] = await device.run((step) => [record(step, range)]);
     plain.set(unpad(padded, unpaddedAxis(range.count), from.columns));
@@ -41,9 +48,9 @@ function* piecesOf({ tensor, rows, columns }: Padded, data: Float32Array) {
   for (let block = 0; block < rows.blocks; block++) {
     const first = block * rows.padded;
     for (const { start, count } of tensor.sliceRows({ start: first, count: rows.size }).pieces()) {
-      const floats = count * lengthOf(columns);
-      end += floats;
-      yield { range: { start: first + start, count }, plain: data.subarray(end - floats, end) };
+      const from = end;
+      end += count * lengthOf(columns);
+      yield { range: { start: first + start, count }, start: from, plain: data.subarray(from, end) };
     }
   }
 }

@@ -51,10 +51,7 @@ export async function restoreCheckpoint<Batch>(path: string, loop: Loop<Batch>, 
       const state = validate(stateSchema, parseJson(metadata.dynctxCheckpoint ?? "", REMEDY), REMEDY);
       checkSameRun(state.identity, identity, path);
       if (`${[...shapes]}` !== `${[...shapesOf(tensors)]}`) throw new InputError(`the tensors do not fit. ${REMEDY}`);
-      for (const slice of slices(tensors)) {
-        const values = await next(slice.size);
-        await device.write(slice, values);
-      }
+      for (const slice of slices(tensors)) await device.write(slice, await next(new Float32Array(slice.size)));
       [loop.results, loop.place] = [state.results, state.place];
       [optimizer.clock, task.random.state] = [state.clock, state.random];
     });
