@@ -2,13 +2,14 @@ import type { Question } from "../../data/passage.js";
 import type { PassageIndex } from "./passage-index.js";
 
 /** A set of clues is the bits of one integer. */
-const MOST_CLUES = 32;
+export const MOST_CLUES = 32;
 const ENTITY_RARITY = 0.6;
 /** Even a word that every passage has tells something. */
 const LEAST_RARITY = 0.05;
 const NEARNESS_POWER = 0.7;
 /** Keeps the shares of a question that has hardly any clue small. */
 const SMOOTHING = 0.05;
+const REMOTENESS = Float64Array.from({ length: 64 }, (_, distance) => distance ** NEARNESS_POWER);
 
 /**
  * The words and entities of a question that its passage has too, the nearest to the blank first. One object serves
@@ -56,7 +57,7 @@ export class Clues {
       this.keys[count] = keys[at];
       this.offsets[count] = offset;
       weights[count] = this.rarityOf(tokens[at]) / Math.sqrt(occurrences);
-      nearWeights[count] = weights[count] / Math.abs(offset) ** NEARNESS_POWER;
+      nearWeights[count] = weights[count] / remotenessOf(Math.abs(offset));
       total += weights[count];
       nearTotal += nearWeights[count];
       if (tokens[at] < 0) this.entities |= 1 << count;
@@ -69,6 +70,10 @@ export class Clues {
     this.count = count;
     this.found = total / (total + missing);
   }
+}
+
+function remotenessOf(distance: number): number {
+  return distance < REMOTENESS.length ? REMOTENESS[distance] : distance ** NEARNESS_POWER;
 }
 
 export function weightOf(set: number, weights: Float64Array): number {

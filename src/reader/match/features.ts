@@ -2,7 +2,7 @@
 // features. Their order is part of a model file's format.
 
 import type { Question } from "../../data/passage.js";
-import { type Clues, weightOf } from "./clues.js";
+import { type Clues, MOST_CLUES, weightOf } from "./clues.js";
 import type { PassageIndex } from "./passage-index.js";
 
 export const MENTION_FEATURES = 32;
@@ -20,6 +20,8 @@ const [SAME_BEFORE, SAME_AFTER, SHARE_OF_BEST, OPENS_SENTENCE] = [
 const LONGEST_RUN = 5;
 /** A clue this many tokens away counts for nothing. */
 const FAR = 96;
+/** A place beyond any passage. */
+const NOWHERE = 1 << 28;
 const [DECAY_1, DECAY_4, DECAY_16] = [1, 4, 16].map((scale) =>
   Float64Array.from({ length: FAR + 1 }, (_, gap) => (gap < FAR ? Math.exp(-gap / scale) : 0)),
 );
@@ -28,6 +30,16 @@ const SMALL_LOGS = Float64Array.from({ length: 256 }, (_, count) => Math.log1p(c
 /** Brings a count near the other features' range. */
 function squashed(count: number): number {
   return count < SMALL_LOGS.length ? SMALL_LOGS[count] : Math.log1p(count) / 3;
+}
+
+/** Math.min without a branch, which would often be mispredicted. */
+function least(a: number, b: number): number {
+  return b + ((a - b) & ((a - b) >> 31));
+}
+
+/** The gap if it is below the limit, and otherwise FAR; also without a branch. */
+function within(gap: number, limit: number): number {
+  return FAR + ((gap - FAR) & ((gap - limit) >> 31));
 }
 
 /** Describes a passage's mentions and entities for one question after another. A rival is a mention of an entity
@@ -39,8 +51,10 @@ export class Describer {
   private readonly sentenceClues: Int32Array;
   private readonly sentenceRivals: Int32Array;
   private readonly inQuestion: Uint8Array;
-  /** For each clue, its first place that the mentions have not passed, as an index of `places.members`. */
-  private readonly cursors: number[] = [];
+  /** For each clue, its places on each side of the mention, and the index in `places.members` of the one after those. */
+  private readonly previous = new Array<number>(MOST_CLUES).fill(0);
+  private readonly next = new Array<number>(MOST_CLUES).fill(0);
+  private readonly cursors = new Array<number>(MOST_CLUES).fill(0);
   private bestShare = 0;
   private mostMentions = 0;
 
@@ -67,12 +81,17 @@ export class Describer {
     for (let clue = 0; clue < clues.count; clue++) {
       const key = clues.keys[clue];
       this.cursors[clue] = places.offsets[key];
+      this.next[clue] = -NOWHERE;
       for (let at = places.offsets[key]; at < places.offsets[key + 1]; at++) {
         sentenceClues[sentenceAt[places.members[at]] + 1] |= 1 << clue;
       }
     }
-    this.bestShare = 0;
-    for (const set of sentenceClues) this.bestShare = Math.max(this.bestShare, weightOf(set, clues.weights));
+    let bestShare = 0;
+    for (let at = 1; at < sentenceClues.length - 1; at++) {
+      const share = weightOf(sentenceClues[at], clues.weights);
+      if (share > bestShare) bestShare = share;
+    }
+    this.bestShare = bestShare;
 
     inQuestion.fill(0);
     for (const token of this.question.tokens) if (token < 0 && ~token < inQuestion.length) inQuestion[~token] = 1;
@@ -98,7 +117,11 @@ export class Describer {
       while (nextRival < mentions.length && (nextRival <= mention || inQuestion[mentioned[nextRival]])) nextRival++;
       const rivalAfter = nextRival < mentions.length ? mentions[nextRival] : tokens.length;
       this.neighbours(place, sentence, out, row + NEIGHBOURS);
-      this.sentence(sentence, out, row + SENTENCE);
+      if (mention > 0 && sentenceAt[mentions[mention - 1]] === sentence) {
+        for (let at = row + SENTENCE; at < row + DISTANCES; at++) out[at] = out[at - MENTION_FEATURES];
+      } else {
+        this.sentence(sentence, out, row + SENTENCE);
+      }
       this.distances(place, rivalBefore, rivalAfter, out, row + DISTANCES);
 
       const at = row + STANDING;
@@ -190,12 +213,18 @@ export class Describer {
     out[at + 4] = weightOf(own, nearWeights);
   }
 
+  /** Moves on to the clue's next place. */
+  private pass(clue: number): void {
+    const { previous, next, cursors } = this;
+    const { offsets, members } = this.index.places;
+    previous[clue] = next[clue];
+    next[clue] = cursors[clue] < offsets[this.clues.keys[clue] + 1] ? members[cursors[clue]++] : NOWHERE;
+  }
+
   /** How near the mention the clues stand. This loop is most of the time of matching, so its sums are locals. */
   private distances(place: number, rivalBefore: number, rivalAfter: number, out: Float32Array, at: number): void {
-    const { count, keys, offsets, weights, nearWeights, entities } = this.clues;
-    const { offsets: starts, members: places } = this.index.places;
-    const { cursors } = this;
-    const own = this.index.keys[place];
+    const { count, offsets, weights, nearWeights, entities } = this.clues;
+    const { previous, next } = this;
     // biome-ignore format: one line a kind of distance
     let aligned1 = 0, aligned4 = 0, aligned16 = 0,
       near1 = 0, nearLeft4 = 0, nearRight4 = 0, near16 = 0,
@@ -203,15 +232,11 @@ export class Describer {
       either4 = 0, either16 = 0,
       clearSame = 0, clearEither = 0, entity4 = 0;
     for (let clue = 0; clue < count; clue++) {
-      const key = keys[clue];
-      if (key === own) continue;
-      const end = starts[key + 1];
-      let cursor = cursors[clue];
-      while (cursor < end && places[cursor] < place) cursor++;
-      cursors[clue] = cursor;
-      const before = cursor > starts[key] ? Math.min(place - places[cursor - 1] - 1, FAR) : FAR;
-      const after = cursor < end ? Math.min(places[cursor] - place - 1, FAR) : FAR;
-      const either = Math.min(before, after);
+      while (next[clue] < place) this.pass(clue);
+      if (next[clue] === place) continue; // it is the mentioned entity
+      const before = least(place - previous[clue] - 1, FAR);
+      const after = least(next[clue] - place - 1, FAR);
+      const either = least(before, after);
       if (either === FAR) continue;
 
       const weight = weights[clue];
@@ -219,7 +244,7 @@ export class Describer {
       const left = offsets[clue] < 0;
       const same = left ? before : after;
       const opposite = left ? after : before;
-      const shift = same === FAR ? FAR : Math.min(Math.abs(same + 1 - Math.abs(offsets[clue])), FAR);
+      const shift = same === FAR ? FAR : least(Math.abs(same + 1 - Math.abs(offsets[clue])), FAR);
       aligned1 += weight * DECAY_1[shift];
       aligned4 += weight * DECAY_4[shift];
       aligned16 += weight * DECAY_16[shift];
@@ -231,10 +256,10 @@ export class Describer {
       opposite4 += near * DECAY_4[opposite];
       either4 += weight * DECAY_4[either];
       either16 += weight * DECAY_16[either];
-      const clearBefore = place - before > rivalBefore ? before : FAR;
-      const clearAfter = place + after < rivalAfter ? after : FAR;
+      const clearBefore = within(before, place - rivalBefore);
+      const clearAfter = within(after, rivalAfter - place);
       clearSame += near * DECAY_16[left ? clearBefore : clearAfter];
-      clearEither += weight * DECAY_16[Math.min(clearBefore, clearAfter)];
+      clearEither += weight * DECAY_16[least(clearBefore, clearAfter)];
       if ((entities >> clue) & 1) entity4 = Math.max(entity4, DECAY_4[either]);
     }
     out[at] = aligned1;

@@ -1,7 +1,13 @@
 import type { Passage } from "../../data/passage.js";
 import { distinct, groupBy, owners, pick, type Ragged } from "../../runtime/groups.js";
 
-/** Where each word and entity of a passage stands. A key is shared by the tokens that match each other. */
+// Each code's key, and all zeros between passages.
+let keyOfCode = new Int32Array(1024);
+
+/**
+ * Where the words and entities of a passage's questions stand in it. A key is shared by the tokens that match each
+ * other, and key 0 by all that match no question's.
+ */
 export class PassageIndex {
   /** Each token's key, in the passage and in each question. */
   readonly keys: Int32Array;
@@ -19,21 +25,34 @@ export class PassageIndex {
     stems: Int32Array,
   ) {
     const { tokens, questions, sentenceOffsets, entities } = passage;
-    const codes = new Int32Array(questions.reduce((sum, question) => sum + question.tokens.length, tokens.length));
-    let end = 0;
-    const ends = [passage, ...questions].map(({ tokens: text }) => {
-      for (let at = 0; at < text.length; at++) codes[end++] = text[at] < 0 ? 2 * ~text[at] + 1 : 2 * stems[text[at]];
-      return end;
-    });
-    const { values, ranks } = distinct(codes);
-    this.keys = ranks.subarray(0, tokens.length);
-    this.questionKeys = questions.map((_, at) => ranks.subarray(ends[at], ends[at + 1]));
-    this.places = groupBy(this.keys, values.length);
+    const codes: number[] = [];
+    for (const question of questions) for (const token of question.tokens) codes.push(codeOf(token, stems));
+    const { values } = distinct(codes);
+    const largest = values.reduce((most, code) => Math.max(most, code), 2 * Math.max(stems.length, entities.length));
+    if (largest >= keyOfCode.length) keyOfCode = new Int32Array(2 * largest);
+    for (let at = 0; at < values.length; at++) keyOfCode[values[at]] = at + 1;
+    this.keys = keysOf(tokens, stems, keyOfCode);
+    this.questionKeys = questions.map((question) => keysOf(question.tokens, stems, keyOfCode));
+    for (let at = 0; at < values.length; at++) keyOfCode[values[at]] = 0;
+
+    this.places = groupBy(this.keys, values.length + 1);
     this.sentenceAt = owners(sentenceOffsets);
     this.mentions = mentionsIn(tokens);
-    this.mentioned = pick(tokens, this.mentions).map((token) => ~token);
+    this.mentioned = pick(tokens, this.mentions);
+    for (let at = 0; at < this.mentioned.length; at++) this.mentioned[at] = ~this.mentioned[at];
     this.byEntity = groupBy(this.mentioned, entities.length);
   }
+}
+
+/** Odd for an entity, and even for a stem. */
+function codeOf(token: number, stems: Int32Array): number {
+  return token < 0 ? 2 * ~token + 1 : 2 * stems[token];
+}
+
+function keysOf(tokens: Int32Array, stems: Int32Array, keyOfCode: Int32Array): Int32Array {
+  const keys = new Int32Array(tokens.length);
+  for (let at = 0; at < tokens.length; at++) keys[at] = keyOfCode[codeOf(tokens[at], stems)];
+  return keys;
 }
 
 /** The places of the entities among tokens. */
