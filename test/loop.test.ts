@@ -70,6 +70,15 @@ test("keeps only the epochs that beat every earlier one", async () => {
 });
 
 test.each([
+  [[Number.NaN], undefined],
+  [[0, Number.NEGATIVE_INFINITY], 1],
+])("stops when a validation score is not finite: %j", async (scores, best) => {
+  const { kept, error } = await run({ gradients: scores.map(() => [-1]), scores });
+  expect(kept).toBe(best);
+  expect(error).toMatchObject({ code: "DIVERGED", message: expect.stringContaining("validation score is not finite") });
+});
+
+test.each([
   ["the loss", [Number.NaN, 1, 1, 1, 1, 1]],
   ['"weight"', [1, Number.POSITIVE_INFINITY]],
 ])("stops when %s is not finite, and keeps nothing of that epoch", async (what, bad) => {

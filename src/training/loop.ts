@@ -137,6 +137,7 @@ export class Loop<Batch> {
   }
 
   private endEpoch({ examples, sum, seconds }: Place, score?: number): EpochResult {
+    if (!Number.isFinite(score ?? 0)) throw diverged("the validation score", this.epoch);
     const best = this.results.findLast(({ kept }) => kept)?.score ?? Number.NEGATIVE_INFINITY;
     const kept = score === undefined || score > best;
     const result = { epoch: this.epoch, examples, loss: sum / examples, seconds, score, kept };
