@@ -56,6 +56,16 @@ test("a finished run can be resumed to more epochs, but not to fewer", async () 
   await expect(train({ out, epochs: 2, resume: true })).rejects.toThrow("--epochs: ");
 });
 
+test.each([
+  ["keeps the passages that it set aside", { patience: 3 }, { patience: 0 }],
+  ["sets none aside later", { patience: 0 }, { patience: 3 }],
+])("a resumed run %s, though epochs and patience change", async (_, first, later) => {
+  const [out, valid] = [scratch("model.safetensors"), undefined];
+  const expected = await train({ valid, ...first, out: scratch("model.safetensors") });
+  await train({ valid, ...first, out, epochs: 1 });
+  expect((await train({ valid, ...later, out, resume: true })).epochs).toEqual(expected.epochs);
+});
+
 test("a run killed between its checkpoint and its model writes that model again", async () => {
   const out = scratch("model.safetensors");
   const expected = await train({ out, epochs: 1 });

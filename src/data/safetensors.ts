@@ -64,10 +64,13 @@ export function readSafetensors(path: string): Promise<Safetensors> {
   });
 }
 
-/** Checks every shape and offset against the file's size. `next` then fills arrays from the data, in turn. */
+/** Fills an array with the floats that come next in a file, and returns it. */
+export type ReadOn = (into: Float32Array) => Promise<Float32Array>;
+
+/** Checks every shape and offset against the file's size, before `use` reads the data. */
 export async function readInPieces<Result>(
   path: string,
-  use: (header: Header, next: (into: Float32Array) => Promise<Float32Array>) => Promise<Result>,
+  use: (header: Header, next: ReadOn) => Promise<Result>,
 ): Promise<Result> {
   const file = await open(path);
   try {

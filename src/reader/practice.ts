@@ -7,9 +7,9 @@ import type { Random } from "../random.js";
 import type { RunOptions } from "../training/fit.js";
 import { Loop, type Task } from "../training/loop.js";
 import { MOST_PRACTICE, type ReaderSettings } from "./defaults.js";
-import type { Batch, ReaderModel } from "./model.js";
+import type { Batch } from "./model.js";
 import { type Examples, splitIntoBatches } from "./select.js";
-import { answerable, readerTask } from "./task.js";
+import type { ReaderTask } from "./task.js";
 
 /** Less text teaches nothing. */
 const LEAST_TOKENS = 100_000;
@@ -31,20 +31,16 @@ export function defaultPractice({ passages }: Examples): number {
 
 /** Its progress is that of epoch 0, in passages. */
 export async function practise(
-  model: ReaderModel,
-  set: Examples,
+  real: ReaderTask,
   settings: ReaderSettings,
-  random: Random,
   { signal, onProgress }: Pick<RunOptions<unknown>, "signal" | "onProgress">,
 ): Promise<void> {
   const passes = settings.practice ?? 0;
   if (passes === 0) return;
-  const passages = answerable(set);
-  const reading = await model.readingOf(set.lexicon);
-  const options = { training: true, shuffle: settings.shuffleEntities ? random : undefined };
+  const { passages, random, batchOf } = real;
   let done = 0;
   const task: Task<Batch> = {
-    ...(await readerTask(model, set, settings, random)),
+    ...real,
     *batches() {
       for (const group of splitIntoBatches(random.shuffle([...passages]), Number.POSITIVE_INFINITY, TOKENS_A_BATCH)) {
         yield () => {
@@ -53,7 +49,7 @@ export async function practise(
             .map((passage) => exerciseOn(passage, random))
             .filter(({ questions }) => questions.length > 0);
           // Passages that are too short for any exercise lend their real questions.
-          return model.batchOf(made.length > 0 ? made : group, reading, options);
+          return batchOf(made.length > 0 ? made : group);
         };
       }
     },

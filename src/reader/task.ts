@@ -13,22 +13,31 @@ export function answerable({ passages }: Examples): Passage[] {
     .filter(({ questions }) => questions.length > 0);
 }
 
+export interface ReaderTask extends Task<Batch> {
+  /** Those with a question that can be learnt from. */
+  readonly passages: readonly Passage[];
+  batchOf(group: readonly Passage[]): Batch;
+}
+
 /** The reader as the training loop sees it. */
 export async function readerTask(
   model: ReaderModel,
   set: Examples,
   settings: Pick<ReaderSettings, "batch" | "dropout" | "shuffleEntities">,
   random: Random,
-): Promise<Task<Batch>> {
+): Promise<ReaderTask> {
   const passages = answerable(set);
   const reading = await model.readingOf(set.lexicon);
   const options = { training: true, shuffle: settings.shuffleEntities ? random : undefined };
+  const batchOf = (group: readonly Passage[]): Batch => model.batchOf(group, reading, options);
   return {
+    passages,
+    batchOf,
     parameters: model.parameters,
     random,
     *batches() {
       for (const group of splitIntoBatches(random.shuffle([...passages]), settings.batch)) {
-        yield () => model.batchOf(group, reading, options);
+        yield () => batchOf(group);
       }
     },
     forward: (tape, batch) => model.predict(tape, batch, { rate: settings.dropout, random }).logProbabilities,

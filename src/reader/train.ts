@@ -6,6 +6,7 @@ import { optionError } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
+import type { Identity } from "../training/identity.js";
 import type { EpochResult } from "../training/loop.js";
 import { checkStart, type StartOptions } from "../training/start.js";
 import { type ReaderSettings, VARIANTS } from "./defaults.js";
@@ -72,12 +73,15 @@ interface Job {
 }
 
 export async function trainReader(options: TrainOptions): Promise<Training> {
-  const { model, ...outcome } = await fit(async () => recipeFor(await loadJob(options), options), options);
+  const { model, ...outcome } = await fit(
+    async (resumed) => recipeFor(await loadJob(options, resumed), options),
+    options,
+  );
   return { reader: model, ...outcome };
 }
 
 /** Everything that can be found wrong before the work starts, the quickest checks first. */
-async function loadJob(options: TrainOptions): Promise<Job> {
+async function loadJob(options: TrainOptions, resumed?: Identity): Promise<Job> {
   const initial = options.init === undefined ? undefined : await readReader(options.init);
   const chosen = resolveSettings(options, initial?.settings);
   const device = await chooseDevice(options, "training", probe);
@@ -85,7 +89,7 @@ async function loadJob(options: TrainOptions): Promise<Job> {
     throw optionError("vectors", "--no-network has no embedding. Leave one of them out.");
   }
   await checkStart(options, chosen.dim);
-  const { set, valid, counts } = await loadData(options, chosen);
+  const { set, valid, counts } = await loadData(options, resumed?.setAside ?? chosen.patience > 0, chosen.seed);
   const practises = chosen.variant === "matched" && chosen.network;
   const settings = { ...chosen, practice: chosen.practice ?? (practises ? defaultPractice(set) : 0) };
   const vocabulary = initial?.vocabulary ?? (await Vocabulary.of(set, settings.minCount));
@@ -108,7 +112,8 @@ type Counts = Pick<TrainingPlan, "data" | "setAside" | "questions" | "unanswerab
 
 async function loadData(
   options: TrainOptions,
-  { patience, seed }: ReaderSettings,
+  maySetAside: boolean,
+  seed: number,
 ): Promise<Pick<Job, "set" | "valid"> & { counts: Counts }> {
   const { set, valid } = await loadForTraining(options.train, options.valid, options.signal);
   const usable = answerable(set);
@@ -123,7 +128,7 @@ async function loadData(
     unanswerable: set.questionCount - questions,
     validUnanswerable: valid && valid.questionCount - countQuestions(answerable(valid)),
   };
-  const { rest, drawn } = setAside(!valid && patience > 0 ? usable : [], new Random(seed));
+  const { rest, drawn } = setAside(!valid && maySetAside ? usable : [], new Random(seed));
   if (drawn.length === 0) return { set, valid, counts };
   const taken = { passages: drawn.length, questions: countQuestions(drawn) };
   return {
@@ -147,15 +152,17 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<Batch, Reader, Epoch
       init: initial?.vocabulary.tokens,
       vectors: vectors && contentsOfVectors(vectors),
     },
+    setAside: plan.setAside !== undefined,
     announce: () => options.onStart?.(plan),
     async task(device) {
       const random = new Random(settings.seed);
       const model = new ReaderModel(device, description, true);
+      const task = await readerTask(model, set, settings, random);
       return {
-        ...(await readerTask(model, set, settings, random)),
+        ...task,
         async initialize() {
           await (initial ? model.load(initial) : model.initialize(random, vectors));
-          await practise(model, set, settings, random, options);
+          await practise(task, settings, options);
         },
         validate:
           valid &&

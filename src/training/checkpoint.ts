@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { fileError } from "../data/files.js";
 import { InputError, located, parseJson, validate } from "../data/input.js";
-import { type Header, readInPieces, writeInPieces } from "../data/safetensors.js";
+import { type Header, type ReadOn, readInPieces, writeInPieces } from "../data/safetensors.js";
 import { allFinite } from "../data/weights.js";
 import { pipeline } from "../runtime/pipeline.js";
 import type { Tensor } from "../runtime/tensor.js";
@@ -41,24 +41,36 @@ export function saveCheckpoint<Batch>(path: string, loop: Loop<Batch>, identity:
   return writeInPieces(path, { metadata, shapes: shapesOf(tensors) }, pieces());
 }
 
+export function readIdentity(path: string): Promise<Identity> {
+  return readCheckpoint(path, async ({ identity }) => identity);
+}
+
 /** Refuses a checkpoint of another run, naming what differs. */
 export async function restoreCheckpoint<Batch>(path: string, loop: Loop<Batch>, identity: Identity): Promise<void> {
   const { task, optimizer } = loop;
   const { device } = task.parameters;
   const tensors = optimizer.tensors();
+  await readCheckpoint(path, async (state, shapes, next) => {
+    checkSameRun(state.identity, identity, path);
+    if (`${[...shapes]}` !== `${[...shapesOf(tensors)]}`) throw new InputError(`the tensors do not fit. ${REMEDY}`);
+    for (const slice of slices(tensors)) await device.write(slice, await next(new Float32Array(slice.size)));
+    [loop.results, loop.place] = [state.results, state.place];
+    [optimizer.clock, task.random.state] = [state.clock, state.random];
+  });
+  await task.parameters.refresh();
+}
+
+async function readCheckpoint<Result>(
+  path: string,
+  use: (state: z.infer<typeof stateSchema>, shapes: Header["shapes"], next: ReadOn) => Promise<Result>,
+): Promise<Result> {
   try {
-    await readInPieces(path, async ({ metadata, shapes }, next) => {
-      const state = validate(stateSchema, parseJson(metadata.dynctxCheckpoint ?? "", REMEDY), REMEDY);
-      checkSameRun(state.identity, identity, path);
-      if (`${[...shapes]}` !== `${[...shapesOf(tensors)]}`) throw new InputError(`the tensors do not fit. ${REMEDY}`);
-      for (const slice of slices(tensors)) await device.write(slice, await next(new Float32Array(slice.size)));
-      [loop.results, loop.place] = [state.results, state.place];
-      [optimizer.clock, task.random.state] = [state.clock, state.random];
-    });
+    return await readInPieces(path, ({ metadata, shapes }, next) =>
+      use(validate(stateSchema, parseJson(metadata.dynctxCheckpoint ?? "", REMEDY), REMEDY), shapes, next),
+    );
   } catch (error) {
     throw fileError("read", path, located("INVALID_MODEL", path, error));
   }
-  await task.parameters.refresh();
 }
 
 function shapesOf(tensors: ReadonlyMap<string, Tensor>): Header["shapes"] {

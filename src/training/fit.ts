@@ -7,7 +7,7 @@ import { AbortError, DynctxError, hasCode, unlessAborted } from "../errors.js";
 import { optionError } from "../options.js";
 import { type DeviceChoice, withDevice } from "../runtime/choose-device.js";
 import type { Device } from "../runtime/device.js";
-import { restoreCheckpoint, saveCheckpoint } from "./checkpoint.js";
+import { readIdentity, restoreCheckpoint, saveCheckpoint } from "./checkpoint.js";
 import { learningCurve, type ScoreAxis } from "./curve.js";
 import { type Contents, type Identity, identify } from "./identity.js";
 import { diverged, type EpochResult, Loop, type LoopSettings, type Task } from "./loop.js";
@@ -23,6 +23,8 @@ export interface Recipe<Batch, Model, Report extends object> {
   readonly total: number;
   /** By option name. A run resumes only on the same ones. */
   readonly inputs: Record<string, Contents | undefined>;
+  /** Whether the validation data was taken from the training data. */
+  readonly setAside?: boolean;
   announce?(): void;
   /** Declares the network. `initialize` gives it its first weights, unless a checkpoint does. */
   task(device: Device): Promise<Task<Batch> & { initialize(): Promise<void> }>;
@@ -73,12 +75,13 @@ export class DivergedError<Model = unknown> extends DynctxError {
 
 /** Checks and locks the outputs, then lets `loadRecipe` load the data, and trains. */
 export function fit<Batch, Model, Report extends object>(
-  loadRecipe: () => Promise<Recipe<Batch, Model, Report>>,
+  loadRecipe: (resumed?: Identity) => Promise<Recipe<Batch, Model, Report>>,
   options: RunOptions<Report>,
 ): Promise<Fitted<Model, Report>> {
-  return withRunFiles(options, async (files) =>
-    follow(await unlessAborted(loadRecipe(), options.signal), options, files),
-  );
+  return withRunFiles(options, async (files) => {
+    const resumed = files?.resuming ? await readIdentity(files.checkpoint) : undefined;
+    return follow(await unlessAborted(loadRecipe(resumed), options.signal), options, files);
+  });
 }
 
 async function follow<Batch, Model, Report extends object>(
@@ -101,12 +104,18 @@ async function follow<Batch, Model, Report extends object>(
 }
 
 /** Threads never change a result. Nor do patience and the number of epochs, unless the rate follows a schedule. */
-function identityOf<Batch>({ kind, settings, device, inputs }: Recipe<Batch, unknown, object>, task: Task<Batch>) {
+async function identityOf<Batch>(recipe: Recipe<Batch, unknown, object>, task: Task<Batch>): Promise<Identity> {
+  const { kind, settings, device, inputs, setAside } = recipe;
   const epochs = task.rateFactor && settings.epochs;
-  return identify(
-    { kind, ...settings, epochs, patience: undefined, device: device.backend, precision: device.precision },
-    inputs,
-  );
+  const options = {
+    kind,
+    ...settings,
+    epochs,
+    patience: undefined,
+    device: device.backend,
+    precision: device.precision,
+  };
+  return { ...(await identify(options, inputs)), setAside };
 }
 
 interface Best {

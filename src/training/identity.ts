@@ -11,6 +11,8 @@ export type Contents = Iterable<string | Int32Array | Float32Array>;
 export const identitySchema = z.object({
   options: z.record(z.string(), z.unknown()),
   digests: z.record(z.string(), z.string()),
+  /** Whether validation data was taken from the training data. It is not compared: a resumed run follows it. */
+  setAside: z.boolean().optional(),
 });
 export type Identity = z.infer<typeof identitySchema>;
 
