@@ -39,13 +39,25 @@ struct Normalizer {
   __device__ __forceinline__ float operator()(float score) const { return score - largest - logSum; }
 };
 
-// The sum of every thread's value, for a block along x. It needs a float of shared memory a warp.
-__device__ __forceinline__ float blockSum(float value) {
-  float* sums = sharedMemory<float>();
-  value = warpSum(0, kWarp, [&](int) { return value; });
-  if (threadIdx.x % kWarp == 0) sums[threadIdx.x / kWarp] = value;
+inline constexpr size_t kBlockReduceBytes = sizeof(float) * kWarp;
+
+// Combines every thread's value over a block along x, and gives each the result. It may be called again at once.
+template <class Combine>
+__device__ __forceinline__ float blockReduce(float value, float neutral, Combine combine) {
+  float* parts = sharedMemory<float>();
+  const float part = warpReduce(0, kWarp, neutral, [&](int) { return value; }, combine);
   syncBlock();
-  return warpSum(0, static_cast<int>(blockDim.x / kWarp), [&](int i) { return sums[i]; });
+  if (threadIdx.x % kWarp == 0) parts[threadIdx.x / kWarp] = part;
+  syncBlock();
+  return warpReduce(0, static_cast<int>(blockDim.x / kWarp), neutral, [&](int i) { return parts[i]; }, combine);
+}
+
+__device__ __forceinline__ float blockSum(float value) {
+  return blockReduce(value, 0, [](float a, float b) { return a + b; });
+}
+
+__device__ __forceinline__ float blockMax(float value) {
+  return blockReduce(value, -INFINITY, [](float a, float b) { return fmaxf(a, b); });
 }
 
 // Sums term(i) over a range that the block's y dimension splits. The threads with y = 0 get the result.

@@ -6,7 +6,6 @@ namespace dynctx::cuda {
 namespace {
 
 constexpr int kNormThreads = 1024;
-constexpr size_t kBlockSumBytes = sizeof(float) * kWarp;
 
 __global__ void __launch_bounds__(kNormThreads) squaredNorm(SquaredNorm op) {
   awaitPreviousKernel();
@@ -55,12 +54,12 @@ __global__ void update(Update op) {
 }  // namespace
 
 void run(Stream& stream, const SquaredNorm& op) {
-  stream.launch(squaredNorm, {dim3(op.partials.rows), dim3(kNormThreads), kBlockSumBytes}, op);
+  stream.launch(squaredNorm, {dim3(op.partials.rows), dim3(kNormThreads), kBlockReduceBytes}, op);
 }
 
 void run(Stream& stream, const Update& op) {
   Launch shape = overQuads(stream, op.gradient);
-  shape.sharedBytes = kBlockSumBytes;
+  shape.sharedBytes = kBlockReduceBytes;
   stream.launch(op.rule == Rule::sgd    ? update<Rule::sgd>
                 : op.rule == Rule::adam ? update<Rule::adam>
                                         : update<Rule::rmsprop>,

@@ -7,28 +7,8 @@ namespace dynctx::cuda {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kWarps = kThreads / kWarp;
 
-Launch overRows(const Tensor& logits) { return {dim3(logits.rows), dim3(kThreads), kWarps * sizeof(float)}; }
-
-// Combines every thread's value, and gives each the result. It may be called again at once.
-template <class Combine>
-__device__ __forceinline__ float overBlock(float value, float neutral, Combine combine) {
-  float* parts = sharedMemory<float>();
-  const float part = warpReduce(0, kWarp, neutral, [&](int) { return value; }, combine);
-  syncBlock();
-  if (threadIdx.x % kWarp == 0) parts[threadIdx.x / kWarp] = part;
-  syncBlock();
-  return warpReduce(0, kWarps, neutral, [&](int i) { return parts[i]; }, combine);
-}
-
-__device__ __forceinline__ float sumOverBlock(float value) {
-  return overBlock(value, 0, [](float a, float b) { return a + b; });
-}
-
-__device__ __forceinline__ float maxOverBlock(float value) {
-  return overBlock(value, -INFINITY, [](float a, float b) { return fmaxf(a, b); });
-}
+Launch overRows(const Tensor& logits) { return {dim3(logits.rows), dim3(kThreads), kBlockReduceBytes}; }
 
 // Calls visit(word) for this thread's share of the words, in rising order.
 template <class Visit>
@@ -40,7 +20,7 @@ __device__ __forceinline__ void forMyWords(int words, Visit visit) {
 __device__ __forceinline__ float totalOf(const float* logits, int words, float peak) {
   float total = 0;
   forMyWords(words, [&](int word) { total += expf(logits[word] - peak); });
-  return sumOverBlock(total);
+  return blockSum(total);
 }
 
 __global__ void __launch_bounds__(kThreads) wordLoss(WordLoss op) {
@@ -54,7 +34,7 @@ __global__ void __launch_bounds__(kThreads) wordLoss(WordLoss op) {
 
   float peak = -INFINITY;
   forMyWords(words, [&](int word) { peak = fmaxf(peak, logits[word]); });
-  peak = maxOverBlock(peak);
+  peak = blockMax(peak);
   const float total = totalOf(logits, words, peak);
 
   float expectedLogit = 0;
@@ -68,7 +48,7 @@ __global__ void __launch_bounds__(kThreads) wordLoss(WordLoss op) {
     }
     logits[word] = gradient;
   });
-  expectedLogit = sumOverBlock(expectedLogit);
+  expectedLogit = blockSum(expectedLogit);
   if (threadIdx.x == 0) op.losses.data[row] = logf(total) - expectedLogit;
 }
 
@@ -96,11 +76,11 @@ __global__ void __launch_bounds__(kThreads) topWords(TopWords op) {
   const float* logits = op.logits.row(row);
 
   Choice offer = myBestAfter(logits, words, {INFINITY, -1});
-  const float peak = maxOverBlock(offer.logit);
+  const float peak = blockMax(offer.logit);
   const float logTotal = logf(totalOf(logits, words, peak));
   for (int place = 0; place < op.choices.columns; ++place) {
-    const float logit = place == 0 ? peak : maxOverBlock(offer.logit);
-    const float word = fabsf(maxOverBlock(offer.logit == logit ? -static_cast<float>(offer.word) : -INFINITY));
+    const float logit = place == 0 ? peak : blockMax(offer.logit);
+    const float word = fabsf(blockMax(offer.logit == logit ? -static_cast<float>(offer.word) : -INFINITY));
     if (threadIdx.x == 0) {
       op.choices.row(row)[place] = word;
       op.logProbabilities.row(row)[place] = (logit - peak) - logTotal;
