@@ -22,7 +22,7 @@ target_link_libraries(dynctx_suites PUBLIC dynctx_harness)
 add_executable(dynctx-test)
 target_link_libraries(dynctx-test PRIVATE dynctx_suites dynctx_devices)
 
-# The shim runs on one thread, which leaves the thread sanitizer nothing to find.
+# The shim runs on one thread, and has a race detector of its own.
 if(NOT DYNCTX_SANITIZE MATCHES thread)
   add_subdirectory(shim)
 endif()

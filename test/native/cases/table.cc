@@ -78,7 +78,7 @@ void addLstm(Table& table) {
   const auto both = [](std::vector<Case>& cases, const LstmShape& shape) {
     add(cases, {lstmForward(shape), lstmBackward(shape)});
   };
-  // Multiples of 32 take the persistent kernel in bf16 on a GPU.
+  // Multiples of 32 from 64 up take the persistent kernel in bf16 on a GPU.
   for (const Extent d : {k1, k1Wide, Extent(16), Extent(48), k52}) {
     both(table.small, {d, {5, 3, 3, 1}});
     both(table.small, {.d = d, .sequences = {4, 2, 1}, .directions = 1, .initial = true});
@@ -96,6 +96,8 @@ void addLstm(Table& table) {
       both(table.medium, {.d = d, .sequences = Groups::sentences(count, 7), .initial = count > 16});
   }
   both(table.small, {.d = 128, .sequences = {3, 1}, .initial = true});
+  // Long enough to reuse every stage and mailbox of the persistent kernel, with sequences that share a cluster.
+  both(table.small, {64, Groups::sentences(11, 10)});
   for (const int d : {160, 192, 224, 256, 288, 352, 416, 448, 480}) {
     both(table.large, {.d = d, .sequences = Groups::sentences(9, 4), .initial = true});
   }

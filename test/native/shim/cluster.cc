@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <stdexcept>
 
 #include "harness/text.h"
 
@@ -26,10 +27,11 @@ std::string show(const Thread& thread) {
 
 void reset(Block& block, uint3 index, unsigned threads, size_t sharedBytes) {
   block.index = index;
-  block.barrier.members = threads;
+  block.barrier = {.members = threads, .waiters = {}, .clocks = {}};
   block.awaitedPreviousKernel = false;
   block.mailboxes.clear();
-  block.warps.resize((threads + kLanes - 1) / kLanes);
+  block.history.clear();
+  block.warps.assign((threads + kLanes - 1) / kLanes, {});
   void* shared = nullptr;
   if (posix_memalign(&shared, 128, sharedBytes + kGuardBytes) != 0) throw std::bad_alloc();
   block.shared.reset(static_cast<std::byte*>(std::memset(shared, kUndefined, sharedBytes + kGuardBytes)));
@@ -46,6 +48,9 @@ void Cluster::load(const Kernel& kernel, uint3 first, bool previousKernelRuns) {
   while (threads_.size() < barrier_.members) threads_.emplace_back(threadMain);
   blocks_.resize(kernel.clusterBlocks);
 
+  const uint32_t cluster = first.x + kernel.grid.x * (first.y + kernel.grid.y * first.z);
+  actors_ = 0;
+  int16_t actor = 0;
   auto thread = threads_.begin();
   for (Block& block : blocks_) {
     reset(block, first, count, kernel.sharedBytes);
@@ -56,6 +61,10 @@ void Cluster::load(const Kernel& kernel, uint3 first, bool previousKernelRuns) {
       thread->block = &block;
       thread->warp = &block.warps[i / kLanes];
       ++thread->warp->barrier.members;
+      if (thread->lane == 0) actor = newActor();
+      thread->knowledge = {
+          kernel.launch, cluster, actor, static_cast<int8_t>(thread->lane), kernel.lastFinishedLaunch, {}};
+      thread->warpSyncs = thread->blockSyncs = 0;
       ready_.push_back(&*thread);
     }
   }
@@ -67,6 +76,7 @@ std::string Cluster::run() {
   blockDim = kernel_->block;
   gridDim = kernel_->grid;
   if (!ready_.empty()) switchFrom(host_);
+  running = nullptr;
   return fault_.empty() && barrier_.members > 0 && early_.empty() ? deadlock() : fault_;
 }
 
@@ -78,6 +88,12 @@ void Cluster::endPreviousKernel() {
 void Cluster::awaitPreviousKernel() {
   thread_->block->awaitedPreviousKernel = true;
   if (previousKernelRuns_) wait(early_, "awaitPreviousKernel");
+  thread_->knowledge.lastFinishedLaunch = kernel_->launch - 1;
+}
+
+int16_t Cluster::newActor() {
+  if (actors_ == kMostActors) throw std::length_error("a cluster has more warps and mailboxes than kMostActors");
+  return actors_++;
 }
 
 void Cluster::wait(Waiters& waiters, const char* where) {

@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "fiber.h"
+#include "global_memory.h"
+#include "history.h"
 
 namespace dynctx::shim {
 
@@ -22,10 +24,14 @@ inline constexpr int kUndefined = 0xff;
 struct Thread;
 using Waiters = std::vector<Thread*>;
 
+// What the threads bring to a barrier or a mailbox, in its even and odd phases. None can be two phases ahead.
+using PhaseClocks = std::array<Clock, 2>;
+
 // Opens when every member that has not exited is waiting.
 struct Barrier {
   size_t members = 0;
   Waiters waiters;
+  PhaseClocks clocks;
 };
 
 struct Warp {
@@ -50,6 +56,8 @@ struct MailboxState {
   std::vector<Parcel> parcels;
   size_t complete = 0;  // parcels of phases that have ended
   Waiters waiters;
+  int16_t actor = 0;
+  PhaseClocks clocks;
 };
 
 struct Block {
@@ -59,12 +67,14 @@ struct Block {
   std::vector<Warp> warps;
   std::unique_ptr<std::byte, void (*)(void*)> shared{nullptr, std::free};
   std::map<size_t, MailboxState> mailboxes;  // by offset in shared memory
+  History history;
 };
 
 struct Copy {
   Parcel parcel;
   const void* from;
   size_t batch;
+  const void* code;
 };
 
 struct Thread {
@@ -76,6 +86,8 @@ struct Thread {
   const char* waitingIn = nullptr;
   std::vector<Copy> copies;
   size_t committedBatches = 0;
+  Knowledge knowledge;
+  size_t warpSyncs = 0, blockSyncs = 0;
 
   explicit Thread(void (*entry)()) : fiber(entry) {}
 };
@@ -86,6 +98,8 @@ struct Kernel {
   size_t sharedBytes = 0;
   unsigned clusterBlocks = 1;
   bool backwards = false;  // the order in which threads and clusters start
+  uint32_t launch = 0, lastFinishedLaunch = 0;
+  GlobalMemory* memory = nullptr;
 };
 
 // The threads of one cluster, or of one lone block, at a time. Whoever was woken last runs first, so a warp
@@ -97,6 +111,8 @@ class Cluster {
   // Runs until every thread has exited or waits for the previous kernel. Returns a fault, or nothing.
   std::string run();
   void endPreviousKernel();
+
+  static bool isRunning() { return running != nullptr; }
 
   // The rest is for the running thread.
   static Cluster& current() { return *running; }
@@ -110,6 +126,7 @@ class Cluster {
   void arrive(Barrier& barrier, const char* where);
   void converge(void (*instruction)(const Warp::Operands&), void* operand, const char* where);
   void awaitPreviousKernel();
+  int16_t newActor();
   // Abandons the launch unless `holds`.
   void require(bool holds, const char* problem);
 
@@ -120,7 +137,7 @@ class Cluster {
   void switchFrom(Fiber& fiber);
   std::string deadlock() const;
 
-  static inline Cluster* running = nullptr;
+  static inline thread_local Cluster* running = nullptr;
 
   const Kernel* kernel_ = nullptr;
   Fiber host_;
@@ -130,6 +147,7 @@ class Cluster {
   Thread* thread_ = nullptr;
   Waiters ready_, early_;
   bool previousKernelRuns_ = false;
+  int16_t actors_ = 0;
   std::string fault_;
 };
 

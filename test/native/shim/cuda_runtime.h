@@ -1,7 +1,7 @@
 #pragma once
 
 // The part of CUDA's language and runtime that native/cuda uses, for a host compiler. It shows whether
-// kernels index and synchronise correctly, and says nothing about speed or memory ordering.
+// kernels index and synchronise correctly, and says nothing about speed.
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the names are CUDA's
 
@@ -39,8 +39,8 @@ struct dim3 {
       : x(x), y(y), z(z) {}  // NOLINT(google-explicit-constructor)
 };
 
-inline uint3 threadIdx, blockIdx;
-inline dim3 blockDim, gridDim;
+inline thread_local uint3 threadIdx, blockIdx;
+inline thread_local dim3 blockDim, gridDim;
 
 template <class T>
 T min(T a, T b) {

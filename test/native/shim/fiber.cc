@@ -34,8 +34,8 @@ namespace {
 constexpr size_t kStackBytes = size_t{256} << 10;
 constexpr size_t kGuardBytes = size_t{64} << 10;
 
-Fiber* leaving = nullptr;
-Fiber* entering = nullptr;
+thread_local Fiber* leaving = nullptr;
+thread_local Fiber* entering = nullptr;
 
 }  // namespace
 
@@ -46,7 +46,7 @@ Fiber::Fiber(void (*entry)()) : entry_(entry), stackBytes_(kStackBytes) {
   stack_ = stack;
 #ifdef __x86_64__
   // Stacks that all ended alike would compete for the same sets of the cache.
-  static size_t stagger = 0;
+  thread_local size_t stagger = 0;
   stagger = (stagger + 832) % 32768;
   void** top = reinterpret_cast<void**>(static_cast<char*>(stack) + kStackBytes - stagger);
   top[-2] = reinterpret_cast<void*>(start);  // above it a null return address, and below it six registers

@@ -12,14 +12,21 @@ size_t clustersOf(const Kernel& kernel) {
 }  // namespace
 
 void Gpu::launch(Kernel kernel, bool overlaps) {
-  Slot& previous = slots_[last_];
-  last_ = 1 - last_;
-  Slot& next = slots_[last_];
-  if (!overlaps) finish(previous);
+  if (!overlaps) finish();
+  Slot& previous = slots_[launches_ % 2];
+  Slot& next = slots_[++launches_ % 2];
   next.kernel = std::move(kernel);
+  next.kernel.launch = launches_;
+  next.kernel.lastFinishedLaunch = launches_ - (previous.pending ? 2 : 1);
+  next.kernel.memory = &memory_;
   next.pending = true;
   start(next, 0, true);
   finish(previous);
+}
+
+void Gpu::finish() {
+  finish(slots_[launches_ % 2]);
+  memory_.forgetAccesses();
 }
 
 void Gpu::start(Slot& slot, size_t cluster, bool previousKernelRuns) {

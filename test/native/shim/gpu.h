@@ -13,7 +13,8 @@ namespace dynctx::shim {
 class Gpu {
  public:
   void launch(Kernel kernel, bool overlaps);
-  void finish() { finish(slots_[last_]); }
+  void finish();
+  GlobalMemory& memory() { return memory_; }
   // Once there is one, nothing more runs, as on hardware.
   const std::string& fault() const { return fault_; }
 
@@ -28,7 +29,8 @@ class Gpu {
   void finish(Slot& slot);
 
   std::array<Slot, 2> slots_;
-  size_t last_ = 0;
+  uint32_t launches_ = 0;
+  GlobalMemory memory_;
   std::string fault_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <cuda_runtime.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <span>
@@ -23,10 +22,11 @@ struct Allowance {
   unsigned clusterBlocks = 8;
 };
 
-Gpu gpu;
-std::map<const void*, Allowance> allowances;
-cudaError_t lastError = cudaSuccess;
-const char* refusal = "";
+// Each thread of the host has a card to itself, as each open device has a thread.
+thread_local Gpu gpu;
+thread_local std::map<const void*, Allowance> allowances;
+thread_local cudaError_t lastError = cudaSuccess;
+thread_local const char* refusal = "";
 
 cudaError_t status() { return gpu.fault().empty() ? cudaSuccess : cudaErrorLaunchFailure; }
 
@@ -73,7 +73,7 @@ cudaError_t countClusters(int* clusters, const void* kernel, const cudaLaunchCon
 
 cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> body) {
   // The order varies, so that two runs of a kernel with a race tend to differ.
-  static test::Random random;
+  thread_local test::Random random;
   Kernel launched{std::move(body), config.gridDim, config.blockDim, config.dynamicSmemBytes, 1, random.below(2) == 1};
   bool overlaps = false;
   for (const auto& [id, value] : std::span(config.attrs, config.numAttrs)) {
@@ -114,16 +114,15 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
 }
 
 cudaError_t cudaMalloc(void** data, size_t bytes) {
-  if (bytes > kCard.totalGlobalMem || posix_memalign(data, 256, bytes) != 0) {
-    return refuse("out of memory", cudaErrorMemoryAllocation);
-  }
+  *data = bytes > kCard.totalGlobalMem ? nullptr : gpu.memory().allocate(bytes);
+  if (*data == nullptr) return refuse("out of memory", cudaErrorMemoryAllocation);
   std::memset(*data, kUndefined, bytes);
   return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* data) {
   finish();
-  std::free(data);
+  gpu.memory().release(data);
   return status();
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "accesses.h"
 #include "cluster.h"
 #include "cuda/intrinsics.cuh"
 
@@ -29,6 +30,12 @@ Parcel dispatch(void* to, const void* value) {
 }
 
 void land(const Parcel& parcel) { std::memcpy(parcel.to, &parcel.value, sizeof(parcel.value)); }
+
+// A copy may touch memory at any time from its start until it is awaited, so both count.
+void noteCopy(const Copy& copy) {
+  noteRead(copy.from, sizeof(uint4), copy.code);
+  noteWrite(copy.parcel.to, sizeof(uint4), copy.code);
+}
 
 MailboxState& stateOf(Block& block, const cuda::Mailbox* mailbox) {
   const auto found = block.mailboxes.find(sharedOffset(mailbox));
@@ -56,6 +63,7 @@ void awaitCopies(size_t pending) {
     if (copy.batch + pending >= thread.committedBatches) return false;
     Cluster::current().require(std::memcmp(copy.from, &copy.parcel.value, sizeof(uint4)) == 0,
                                "the source of a copy changed while it was on its way");
+    noteCopy(copy);
     land(copy.parcel);
     return true;
   });
@@ -72,12 +80,17 @@ void startCopy(float4* to, const float* from) {
   Cluster& cluster = Cluster::current();
   shim::sharedOffset(to);
   cluster.require(reinterpret_cast<uintptr_t>(from) % sizeof(float4) == 0, "the source of a copy is misaligned");
-  cluster.thread().copies.push_back({shim::dispatch(to, from), from, cluster.thread().committedBatches});
+  shim::Thread& me = cluster.thread();
+  me.copies.push_back({shim::dispatch(to, from), from, me.committedBatches, __builtin_return_address(0)});
+  shim::noteCopy(me.copies.back());
 }
 
 void commitCopies() { ++Cluster::current().thread().committedBatches; }
 
-void openMailbox(Mailbox* mailbox) { shim::ownBlock().mailboxes[shim::sharedOffset(mailbox)] = {}; }
+void openMailbox(Mailbox* mailbox) {
+  MailboxState& state = shim::ownBlock().mailboxes[shim::sharedOffset(mailbox)] = {};
+  state.actor = Cluster::current().newActor();
+}
 
 void expectBytes(Mailbox* mailbox, int bytes) {
   MailboxState& state = shim::stateOf(shim::ownBlock(), mailbox);
@@ -91,6 +104,7 @@ void expectBytes(Mailbox* mailbox, int bytes) {
 void awaitMail(Mailbox* mailbox, int parity) {
   MailboxState& state = shim::stateOf(shim::ownBlock(), mailbox);
   while (state.phase % 2 == parity) Cluster::current().wait(state.waiters, "awaitMail");
+  Cluster::current().thread().knowledge.clock.join(state.clocks[parity]);
   const auto end = state.parcels.begin() + static_cast<std::ptrdiff_t>(std::exchange(state.complete, 0));
   std::for_each(state.parcels.begin(), end, shim::land);
   state.parcels.erase(state.parcels.begin(), end);
@@ -102,7 +116,19 @@ void send(int rank, uint4* to, const uint4& value, Mailbox* mailbox) {
   shim::Block& receiver = cluster.blocks()[rank];
   cluster.require(receiver.barrier.members > 0, "mail is sent to a block that has exited");
   MailboxState& state = shim::stateOf(receiver, mailbox);
-  state.parcels.push_back(shim::dispatch(receiver.shared.get() + shim::sharedOffset(to), &value));
+  std::byte* destination = receiver.shared.get() + shim::sharedOffset(to);
+
+  // The write is the mailbox's, so only a thread that awaits this phase comes after it, and not the sender.
+  const shim::Knowledge& sender = cluster.thread().knowledge;
+  shim::Access access = sender.access(__builtin_return_address(0));
+  access.actor = state.actor;
+  access.time = state.phase;
+  shim::noteMail(receiver, destination, sizeof(value), access);
+  shim::Clock& clock = state.clocks[state.phase % 2];
+  clock.join(sender.clock);
+  clock.times[state.actor] = state.phase + 1;
+
+  state.parcels.push_back(shim::dispatch(destination, &value));
   state.missingBytes -= sizeof(value);
   shim::endPhaseIfComplete(state);
 }

@@ -79,12 +79,32 @@ void multiply(const Operands& lanes) {
   }
 }
 
+// Each thread leaves a barrier knowing all that any had done or known when it arrived. Shuffles, votes and mmas
+// order no memory, and neither does `syncCluster`.
+template <class Wait>
+void exchangeKnowledge(shim::Barrier& barrier, size_t phase, Wait wait) {
+  shim::Knowledge& mine = Cluster::current().thread().knowledge;
+  shim::Clock& everyones = barrier.clocks[phase % 2];
+  ++mine.clock.times[mine.actor];
+  everyones.join(mine.clock);
+  wait();
+  mine.clock = everyones;
+}
+
 }  // namespace
 
 void syncWarp() {
-  Cluster::current().converge([](const Operands&) {}, nullptr, "syncWarp");
+  shim::Thread& me = Cluster::current().thread();
+  exchangeKnowledge(me.warp->barrier, me.warpSyncs++,
+                    [] { Cluster::current().converge([](const Operands&) {}, nullptr, "syncWarp"); });
 }
-void syncBlock() { Cluster::current().arrive(Cluster::current().thread().block->barrier, "syncBlock"); }
+
+void syncBlock() {
+  shim::Thread& me = Cluster::current().thread();
+  exchangeKnowledge(me.block->barrier, me.blockSyncs++,
+                    [&] { Cluster::current().arrive(me.block->barrier, "syncBlock"); });
+}
+
 void syncCluster() { Cluster::current().arrive(Cluster::current().barrier(), "syncCluster"); }
 void awaitPreviousKernel() { Cluster::current().awaitPreviousKernel(); }
 
