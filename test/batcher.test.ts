@@ -5,6 +5,7 @@ import { Batcher } from "../src/runtime/batcher.js";
 function shouting() {
   const batches: string[][] = [];
   const batcher = new Batcher<string, string>({
+    backend: "cpu",
     capacity: { items: 3, tokens: 8 },
     tokensOf: ({ length }) => length,
     async run(words) {
@@ -50,4 +51,28 @@ test("a bad or aborted call fails alone, and an aborted one is never run", async
     { value: "B" },
   ]);
   expect(batches.flat()).not.toContain("gone");
+});
+
+test.each([
+  ["cpu", 2],
+  ["cuda", 3],
+] as const)("a long call keeps the %s supplied with %i batches", async (backend, expected) => {
+  const running: (() => void)[] = [];
+  const batcher = new Batcher<number, number>({
+    backend,
+    capacity: { items: 1, tokens: 1 },
+    tokensOf: () => 1,
+    run: (items) => new Promise((resolve) => running.push(() => resolve([...items]))),
+  });
+  const settle = async () => {
+    for (let turn = 0; turn < 10; turn++) await new Promise(setImmediate);
+  };
+  const results = batcher.results([[0], [1], [2], [3], [4], [5]]);
+  for (const item of [0, 1, 2]) {
+    const next = results.next();
+    await settle();
+    expect(running).toHaveLength(expected);
+    running.shift()?.();
+    expect((await next).value).toEqual([item]);
+  }
 });

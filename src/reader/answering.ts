@@ -100,6 +100,7 @@ function batcherOf(model: ReaderModel): Batcher<Asked, Scored[]> {
   const batcher =
     batchers.get(model) ??
     new Batcher({
+      backend: model.device.settings.backend,
       capacity: SHARED_BATCH,
       tokensOf: ({ passage }) => rowsOf(passage),
       run: (asked: readonly Asked[]) => scoreBatch(model, asked),

@@ -1,7 +1,9 @@
 import { AbortError, throwIfAborted } from "../errors.js";
+import type { BackendName } from "./addon.js";
 import { pipeline } from "./pipeline.js";
 
 export interface Work<Item, Result> {
+  readonly backend: BackendName;
   /** The most that calls put in a batch together. One call's own group is never split. */
   readonly capacity: { readonly items: number; readonly tokens: number };
   tokensOf(item: Item): number;
@@ -18,8 +20,11 @@ interface Request<Item, Result> {
   reject(error: unknown): void;
 }
 
-/** One batch runs while the next waits on the device. Later requests wait here, where they can still be joined. */
-const MOST_RUNNING = 2;
+/**
+ * How many batches a device is given. Later requests wait here, where they can still be joined. A GPU needs one
+ * more than it holds, or it would stand idle while the device's thread checks and uploads the next.
+ */
+const MOST_RUNNING: Record<BackendName, number> = { cpu: 2, cuda: 3 };
 
 /** Lets concurrent calls on a model share batches, while each succeeds, fails or is aborted on its own. */
 export class Batcher<Item, Result> {
@@ -47,7 +52,7 @@ export class Batcher<Item, Result> {
 
   /** Each batch is built in a turn of its own, after the calls that arrive in this one. */
   private schedule(): void {
-    if (this.scheduled || this.running >= MOST_RUNNING || this.waiting.length === 0) return;
+    if (this.scheduled || this.running >= MOST_RUNNING[this.work.backend] || this.waiting.length === 0) return;
     this.scheduled = true;
     setImmediate(async () => {
       this.scheduled = false;

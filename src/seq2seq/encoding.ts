@@ -31,7 +31,10 @@ export function stateBatcher(model: TranslatorModel): SentenceBatcher<Omit<Encod
       context: contexts.slice(at * dim, (at + 1) * dim),
     }));
   };
-  return new SentenceBatcher(BATCH, run, () => ({ states: new Float32Array(0), context: new Float32Array(dim) }));
+  return new SentenceBatcher(model.device.settings.backend, BATCH, run, () => ({
+    states: new Float32Array(0),
+    context: new Float32Array(dim),
+  }));
 }
 
 /** One vector a sentence, pooled on the device. */
@@ -49,7 +52,7 @@ export function vectorBatcher(model: TranslatorModel, pooling: Pooling): Sentenc
     });
     return sentences.map((_, at) => vectors.slice(at * dim, (at + 1) * dim));
   };
-  return new SentenceBatcher(BATCH, run, () => new Float32Array(dim));
+  return new SentenceBatcher(model.device.settings.backend, BATCH, run, () => new Float32Array(dim));
 }
 
 /** Runs the encoder, and reads the matrices that `select` names, without their padding. */

@@ -31,12 +31,13 @@ export class Search {
   }
 
   private batcherFor(width: number): SentenceBatcher<number[]> {
-    const { rows, tokens } = CAPACITY[this.network.parameters.device.settings.backend];
+    const { backend } = this.network.parameters.device.settings;
+    const { rows, tokens } = CAPACITY[backend];
     const run = async (batch: readonly Sentence[]): Promise<number[][]> => {
       const lane = this.lanes.reduce((idlest, lane) => (lane.waiting < idlest.waiting ? lane : idlest));
       return (await lane.search(batch, width)).map((beam) => beam.words());
     };
-    return new SentenceBatcher({ sentences: Math.floor(rows / width), tokens }, run, () => []);
+    return new SentenceBatcher(backend, { sentences: Math.floor(rows / width), tokens }, run, () => []);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { BackendName } from "../runtime/addon.js";
 import { Batcher } from "../runtime/batcher.js";
 import { countUp } from "../runtime/groups.js";
 import { byLength, type Sentence } from "./batch.js";
@@ -8,11 +9,13 @@ export class SentenceBatcher<Result> {
 
   /** `run` gets no empty sentence, and the longest first. An empty sentence's result is `empty`'s. */
   constructor(
+    backend: BackendName,
     private readonly most: { readonly sentences: number; readonly tokens: number },
     run: (sentences: readonly Sentence[]) => Promise<Result[]>,
     private readonly empty: () => Result,
   ) {
     this.batcher = new Batcher({
+      backend,
       capacity: { items: most.sentences, tokens: most.tokens },
       tokensOf: ({ length }) => length,
       async run(sentences) {
