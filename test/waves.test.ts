@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Line, scheduleWaves } from "../src/reader/waves.js";
-import { countUp } from "../src/runtime/groups.js";
 
 const ENTITIES = 8;
 
@@ -13,7 +12,7 @@ test("each sentence runs once, after every earlier one that shares an entity, in
       tokens: Int32Array.from(tokens),
       start: 0,
       end: tokens.length,
-      entities: countUp(ENTITIES),
+      mentioned: tokens.filter((token) => token < 0).map((token) => ~token),
       blank: -1,
     }),
   );

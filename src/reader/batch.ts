@@ -1,6 +1,7 @@
+import type { Passage } from "../data/passage.js";
 import type { Random } from "../random.js";
-import { countUp, distinct, groupBy, pick, type Ragged } from "../runtime/groups.js";
-import type { EncodedPassage, EncodedQuestion } from "./encoded.js";
+import { distinct, groupBy, type Ragged } from "../runtime/groups.js";
+import { integers } from "../runtime/pool.js";
 import { layOut, type TextLayout } from "./text-layout.js";
 import { type Line, longestFirst, scheduleWaves } from "./waves.js";
 
@@ -8,6 +9,8 @@ export interface BatchOptions {
   readonly byway: boolean;
   readonly maxPooling: boolean;
   readonly training: boolean;
+  /** The embedding's row for each id of the lexicon. */
+  readonly rows: Int32Array;
   /** The embedding rows of `@entity0`, `@entity1`, … */
   readonly slots: Int32Array;
   /** Draws a new permutation of the slots for each passage. */
@@ -34,20 +37,23 @@ export interface NetworkBatch {
 }
 
 interface Asked extends Line {
-  readonly question: EncodedQuestion;
   readonly index: number;
   readonly passage: number;
+  /** The batch's entities of its passage, which are consecutive. */
+  readonly firstEntity: number;
   readonly entityCount: number;
+  readonly candidates?: Int32Array;
 }
 
-/** Each passage needs at least one question. */
-export function buildBatch(passages: readonly EncodedPassage[], options: BatchOptions): NetworkBatch {
+/** Each passage needs an entity and a question, and each question a candidate. */
+export function buildBatch(passages: readonly Passage[], options: BatchOptions): NetworkBatch {
   const { sentences, asked, markers } = linesOf(passages, options);
   const waves = (options.maxPooling ? scheduleWaves(sentences, markers.length) : [sentences]).map(longestFirst);
   const sortedQuestions = longestFirst([...asked]);
-  const passageText = layOut(waves, !options.training);
-  const questionText = layOut([sortedQuestions], !options.training);
-  const questionTargets = new Int32Array(asked.length);
+  const layout = { rows: options.rows, entityCount: markers.length, shareWords: !options.training };
+  const passageText = layOut(waves, layout);
+  const questionText = layOut([sortedQuestions], layout);
+  const questionTargets = integers(asked.length);
   sortedQuestions.forEach(({ index }, target) => {
     questionTargets[index] = target;
   });
@@ -67,33 +73,43 @@ export function buildBatch(passages: readonly EncodedPassage[], options: BatchOp
 }
 
 function linesOf(
-  passages: readonly EncodedPassage[],
+  passages: readonly Passage[],
   { slots, shuffle }: BatchOptions,
 ): { sentences: Line[]; asked: Asked[]; markers: number[] } {
   const [sentences, asked, markers]: [Line[], Asked[], number[]] = [[], [], []];
-  passages.forEach(({ tokens, sentenceOffsets, entityCount, questions }, passage) => {
+  passages.forEach(({ tokens, sentenceOffsets, entities: { length: entityCount }, questions }, passage) => {
     const rankCounts = questions.map((question) => Math.max(entityCount, rankCount(question.tokens)));
     const mostRanks = rankCounts.reduce((most, count) => Math.max(most, count));
     const ownSlots = shuffle ? shuffle.shuffle(slots.slice(), mostRanks) : slots;
-    const admit = (rank: number): number => markers.push(ownSlots[rank % slots.length]) - 1;
+    /** Gives the ranks new entities, and returns what to add to a rank to get its entity. */
+    const admit = (start: number, end: number): number => {
+      for (let rank = start; rank < end; rank++) markers.push(ownSlots[rank % slots.length]);
+      return markers.length - end;
+    };
 
-    const entities = countUp(entityCount).map(admit);
+    const firstEntity = admit(0, entityCount);
     for (let sentence = 0; sentence + 1 < sentenceOffsets.length; sentence++) {
-      const [start, end] = [sentenceOffsets[sentence], sentenceOffsets[sentence + 1]];
-      if (rankCount(tokens, start, end) > 0) sentences.push({ tokens, start, end, entities, blank: -1 });
+      const start = sentenceOffsets[sentence];
+      const end = sentenceOffsets[sentence + 1];
+      const mentioned = ranksIn(tokens, start, end).map((rank) => firstEntity + rank);
+      if (mentioned.length > 0) sentences.push({ tokens, start, end, mentioned, blank: -1 });
     }
-    questions.forEach((question, at) => {
-      const absent = rankCounts[at] - entityCount;
+    questions.forEach(({ tokens, blank, candidates }, at) => {
+      // An entity that the passage lacks is the question's own.
+      const own = admit(entityCount, rankCounts[at]);
+      const mentioned = ranksIn(tokens).map((rank) => rank + (rank < entityCount ? firstEntity : own));
+      const index = asked.length;
       asked.push({
-        tokens: question.tokens,
+        tokens,
         start: 0,
-        end: question.tokens.length,
-        entities: absent > 0 ? joined([entities, countUp(absent, entityCount).map(admit)]) : entities,
-        blank: question.blank,
-        question,
-        index: asked.length,
+        end: tokens.length,
+        mentioned,
+        blank,
+        index,
         passage,
+        firstEntity,
         entityCount,
+        candidates,
       });
     });
   });
@@ -107,35 +123,48 @@ function pairsOf(
   byway: boolean,
 ): Pick<NetworkBatch, "contexts" | "mentionedPairs"> {
   const byEntity = groupBy(joined(text.waves.map((wave) => wave.targeted)), entityTotal);
-  const [offsets, members, mentionedPairs]: number[][] = [[0], [], []];
-  const lastMentionedBy = new Int32Array(entityTotal).fill(-1);
-  for (const { tokens, entities, question, index, passage, entityCount } of asked) {
-    for (const token of tokens) if (token < 0) lastMentionedBy[entities[~token]] = index;
-    for (const entity of question.candidates
-      ? pick(entities, question.candidates)
-      : entities.subarray(0, entityCount)) {
-      if (lastMentionedBy[entity] === index) mentionedPairs.push(offsets.length - 1);
-      if (byway) members.push(text.targetCount + passage);
-      for (let at = byEntity.offsets[entity]; at < byEntity.offsets[entity + 1]; at++)
-        members.push(byEntity.members[at]);
-      offsets.push(members.length);
+  const pairs = integers(
+    asked.reduce((sum, { candidates, entityCount }) => sum + (candidates?.length ?? entityCount), 0),
+  );
+  const passages = integers(pairs.length);
+  const offsets = integers(pairs.length + 1);
+  const mentionedPairs: number[] = [];
+  const lastMentionedBy = integers(entityTotal).fill(-1);
+  let pair = 0;
+  for (const { mentioned, index, passage, firstEntity, entityCount, candidates } of asked) {
+    for (const entity of mentioned) lastMentionedBy[entity] = index;
+    for (let at = 0; at < (candidates?.length ?? entityCount); at++, pair++) {
+      const entity = firstEntity + (candidates ? candidates[at] : at);
+      if (lastMentionedBy[entity] === index) mentionedPairs.push(pair);
+      pairs[pair] = entity;
+      passages[pair] = passage;
+      offsets[pair + 1] = offsets[pair] + (byway ? 1 : 0) + byEntity.offsets[entity + 1] - byEntity.offsets[entity];
     }
   }
-  return {
-    contexts: { offsets: new Int32Array(offsets), members: new Int32Array(members) },
-    mentionedPairs: new Int32Array(mentionedPairs),
-  };
+  const members = integers(offsets[pairs.length]);
+  for (let pair = 0, member = 0; pair < pairs.length; pair++) {
+    if (byway) members[member++] = text.targetCount + passages[pair];
+    for (let at = byEntity.offsets[pairs[pair]]; member < offsets[pair + 1]; )
+      members[member++] = byEntity.members[at++];
+  }
+  return { contexts: { offsets, members }, mentionedPairs: new Int32Array(mentionedPairs) };
+}
+
+function ranksIn(tokens: Int32Array, start = 0, end = tokens.length): number[] {
+  const ranks: number[] = [];
+  for (let at = start; at < end; at++) if (tokens[at] < 0) ranks.push(~tokens[at]);
+  return ranks;
 }
 
 /** One more than the highest rank of an entity in the tokens. */
-function rankCount(tokens: Int32Array, start = 0, end = tokens.length): number {
+function rankCount(tokens: Int32Array): number {
   let count = 0;
-  for (let at = start; at < end; at++) if (-tokens[at] > count) count = -tokens[at];
+  for (let at = 0; at < tokens.length; at++) if (-tokens[at] > count) count = -tokens[at];
   return count;
 }
 
 function joined(lists: readonly ArrayLike<number>[]): Int32Array {
-  const all = new Int32Array(lists.reduce((sum, list) => sum + list.length, 0));
+  const all = integers(lists.reduce((sum, list) => sum + list.length, 0));
   let at = 0;
   for (const list of lists) {
     all.set(list, at);

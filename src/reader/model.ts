@@ -11,7 +11,6 @@ import type { Tensor } from "../runtime/tensor.js";
 import { inTurns } from "../turns.js";
 import { type BatchOptions, buildBatch, type NetworkBatch } from "./batch.js";
 import { VARIANTS } from "./defaults.js";
-import type { EncodedPassage } from "./encoded.js";
 import { buildMatchBatch, describePassages, type MatchBatch } from "./match/batch.js";
 import { Clues } from "./match/clues.js";
 import { Matcher } from "./match/matcher.js";
@@ -108,16 +107,11 @@ export class ReaderModel {
         answers.push(question.answer);
       }
     }
-    const layout = { ...VARIANTS[settings.variant], slots: vocabulary.slots, ...options };
+    const layout = { ...VARIANTS[settings.variant], rows, slots: vocabulary.slots, ...options };
     return {
       pairOffsets: new Int32Array(pairOffsets),
       answers: new Int32Array(answers),
-      network:
-        this.network &&
-        buildBatch(
-          passages.map((passage) => encode(passage, rows)),
-          layout,
-        ),
+      network: this.network && buildBatch(passages, layout),
       matcher: matching && buildMatchBatch(passages, matching.stems, matching.clues),
     };
   }
@@ -138,24 +132,4 @@ export class ReaderModel {
     const logProbabilities = logSoftmax(tape, scores, batch.pairOffsets, tape.training ? batch.answers : undefined);
     return { logProbabilities, network, matcher };
   }
-}
-
-// Encoding a batch at a time keeps one copy of the data in memory.
-function encode({ tokens, sentenceOffsets, entities, questions }: Passage, rows: Int32Array): EncodedPassage {
-  return {
-    tokens: toRows(tokens, rows),
-    sentenceOffsets,
-    entityCount: entities.length,
-    questions: questions.map(({ tokens, blank, candidates }) => ({
-      tokens: toRows(tokens, rows),
-      blank,
-      candidates,
-    })),
-  };
-}
-
-function toRows(tokens: Int32Array, rows: Int32Array): Int32Array {
-  const encoded = new Int32Array(tokens.length);
-  for (let at = 0; at < tokens.length; at++) encoded[at] = tokens[at] < 0 ? tokens[at] : rows[tokens[at]];
-  return encoded;
 }

@@ -1,16 +1,18 @@
 // Ragged lists of indices. Group g is the range offsets[g] … offsets[g + 1] of the members.
 
+import { floats, integers } from "./pool.js";
+
 export interface Ragged {
   readonly offsets: Int32Array;
   readonly members: Int32Array;
 }
 
 /** The positions of `keys`, grouped by their value, which is below `count`. Each group keeps its order. */
-export function groupBy(keys: ArrayLike<number>, count: number): Ragged {
-  const offsets = new Int32Array(count + 2);
+export function groupBy(keys: Int32Array, count: number): Ragged {
+  const offsets = integers(count + 2);
   for (let at = 0; at < keys.length; at++) offsets[keys[at] + 2]++;
   for (let key = 2; key <= count; key++) offsets[key] += offsets[key - 1];
-  const members = new Int32Array(keys.length);
+  const members = integers(keys.length);
   for (let at = 0; at < keys.length; at++) members[offsets[keys[at] + 1]++] = at;
   return { offsets: offsets.subarray(0, count + 1), members };
 }
@@ -19,39 +21,42 @@ export function groupBy(keys: ArrayLike<number>, count: number): Ragged {
 let seen = new Int32Array(1024);
 
 /** The distinct values in order of first appearance, and each position's rank among them. */
-export function distinct(list: ArrayLike<number>): { values: Int32Array; ranks: Int32Array } {
+export function distinct(list: Int32Array): { values: Int32Array; ranks: Int32Array } {
   let largest = 0;
   for (let at = 0; at < list.length; at++) if (list[at] > largest) largest = list[at];
   if (largest >= seen.length) seen = new Int32Array(2 * largest);
-  const [rankOf, values, ranks] = [seen, new Int32Array(list.length), new Int32Array(list.length)];
+  const rankOf = seen;
+  const values = integers(list.length);
+  const ranks = integers(list.length);
   let count = 0;
   for (let at = 0; at < list.length; at++) {
     const value = list[at];
-    if (rankOf[value] === 0) {
-      values[count] = value;
-      rankOf[value] = ++count;
-    }
+    // No branch: it would be a toss-up for words.
+    const isNew = (rankOf[value] - 1) >>> 31;
+    values[count] = value;
+    count += isNew;
+    rankOf[value] += isNew * count;
     ranks[at] = rankOf[value] - 1;
   }
   for (let rank = 0; rank < count; rank++) rankOf[values[rank]] = 0;
   return { values: values.subarray(0, count), ranks };
 }
 
-export function pick(values: ArrayLike<number>, positions: Int32Array): Int32Array {
-  const picked = new Int32Array(positions.length);
+export function pick(values: Int32Array, positions: Int32Array): Int32Array {
+  const picked = integers(positions.length);
   for (let at = 0; at < positions.length; at++) picked[at] = values[positions[at]];
   return picked;
 }
 
-export function pickFloats(values: ArrayLike<number>, positions: Int32Array): Float32Array {
-  const picked = new Float32Array(positions.length);
+export function pickFloats(values: Float32Array, positions: Int32Array): Float32Array {
+  const picked = floats(positions.length);
   for (let at = 0; at < positions.length; at++) picked[at] = values[positions[at]];
   return picked;
 }
 
 /** The group of each member. */
 export function owners(offsets: Int32Array): Int32Array {
-  const groups = new Int32Array(offsets[offsets.length - 1]);
+  const groups = integers(offsets[offsets.length - 1]);
   for (let group = 0, at = 0; at < groups.length; group++) {
     while (at < offsets[group + 1]) groups[at++] = group;
   }
@@ -59,7 +64,7 @@ export function owners(offsets: Int32Array): Int32Array {
 }
 
 export function countUp(count: number, start = 0): Int32Array {
-  const values = new Int32Array(count);
+  const values = integers(count);
   for (let at = 0; at < count; at++) values[at] = start + at;
   return values;
 }

@@ -27,7 +27,7 @@ export class PassageIndex {
     const { tokens, questions, sentenceOffsets, entities } = passage;
     const codes: number[] = [];
     for (const question of questions) for (const token of question.tokens) codes.push(codeOf(token, stems));
-    const { values } = distinct(codes);
+    const { values } = distinct(new Int32Array(codes));
     const largest = values.reduce((most, code) => Math.max(most, code), 2 * Math.max(stems.length, entities.length));
     if (largest >= keyOfCode.length) keyOfCode = new Int32Array(2 * largest);
     for (let at = 0; at < values.length; at++) keyOfCode[values[at]] = at + 1;
