@@ -47,7 +47,7 @@ async function writeAndLoad(times: number): Promise<void> {
   try {
     const path = join(scratch, "cnn.tgz");
     await pipeline(tarOf(Math.round(times * CNN_QA_PASSAGES)), createGzip({ level: 1 }), createWriteStream(path));
-    if (!passes([process.execPath, script("archive.js"), path])) process.exitCode = 1;
+    if (!(await passes([process.execPath, script("archive.js"), path]))) process.exitCode = 1;
   } finally {
     await rm(scratch, { recursive: true });
   }

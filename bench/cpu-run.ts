@@ -21,7 +21,7 @@ export async function runOnCpu(options: Options, scratch: string): Promise<CpuRe
   if (problem !== undefined) throw new Error(problem);
   const features = options.features.filter(({ precision = "fp32" }) => precisions.includes(precision));
   const needsPeaks = features.some(({ precision }) => precision);
-  if (needsPeaks && options.build) buildNativeBenchmark();
+  if (needsPeaks && options.build) await buildNativeBenchmark();
   const peaks = needsPeaks ? measurePeaks(threads) : {};
 
   const run = new Run(options, scratch, peaks);

@@ -3,23 +3,44 @@ import { availableParallelism } from "node:os";
 import { passes } from "./processes.js";
 
 const BUILD_FOLDER = "out/native-cuda";
-const MOST_SECONDS = 120;
+const MOST_SECONDS = { test: 120, sanitizer: 1800 };
+const ON_THE_GPU = ["--require", "cuda", "--backend", "cuda"];
 
 export const NATIVE_TESTS = `${BUILD_FOLDER}/dynctx-test`;
 
-export function buildForGpu(): boolean {
+/** Whether each check passed. */
+export type Verdicts = Record<string, boolean>;
+
+export async function buildForGpu(): Promise<boolean> {
+  const cores = `${availableParallelism()}`;
   return (
-    passes(["npm", "run", "build:cuda"]) &&
-    passes(["cmake", "-B", BUILD_FOLDER, "-DDYNCTX_CUDA=ON", "-DDYNCTX_TESTS=ON"]) &&
-    passes(["cmake", "--build", BUILD_FOLDER, "--target", "dynctx-test", "--parallel", `${availableParallelism()}`])
+    (await passes(["npm", "run", "build:cuda"])) &&
+    (await passes(["cmake", "-B", BUILD_FOLDER, "-DDYNCTX_CUDA=ON", "-DDYNCTX_TESTS=ON"])) &&
+    (await passes(["cmake", "--build", BUILD_FOLDER, "--target", "dynctx-test", "--parallel", cores]))
   );
 }
 
-/** Whether each suite passed. Neither may skip for want of a GPU. */
-export function runGpuTests(nativeTests: string): Record<string, boolean> {
-  const options = { env: { DYNCTX_REQUIRE_CUDA: "1" }, seconds: MOST_SECONDS };
+/** Neither suite may skip for want of a GPU. */
+export async function runGpuTests(nativeTests: string): Promise<Verdicts> {
+  const options = { env: { DYNCTX_REQUIRE_CUDA: "1" }, seconds: MOST_SECONDS.test };
   return {
-    native: passes([nativeTests, "--require", "cuda", "--backend", "cuda"], options),
-    vitest: passes([process.execPath, "node_modules/vitest/vitest.mjs", "run"], options),
+    native: await passes([nativeTests, ...ON_THE_GPU], options),
+    vitest: await passes([process.execPath, "node_modules/vitest/vitest.mjs", "run"], options),
   };
+}
+
+/** A sanitizer slows every launch on the host, so the tests are dealt to several processes. */
+export async function runSanitizers(nativeTests: string, shards: number): Promise<Verdicts> {
+  const isClean = async (tool: string, ...selection: string[]): Promise<boolean> => {
+    // One test runs out of memory on purpose, and the tests check every other call's status themselves.
+    const sanitizer = ["--tool", tool, "--error-exitcode", "1", "--report-api-errors", "no"];
+    const tests = [nativeTests, ...ON_THE_GPU, "--in-process", ...selection, "--shards", `${shards}`];
+    const runs = Array.from({ length: shards }, (_, at) =>
+      passes(["compute-sanitizer", ...sanitizer, ...tests, "--shard", `${at + 1}`], {
+        seconds: MOST_SECONDS.sanitizer,
+      }),
+    );
+    return !(await Promise.all(runs)).includes(false);
+  };
+  return { memcheck: await isClean("memcheck"), racecheck: await isClean("racecheck", "--small") };
 }

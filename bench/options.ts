@@ -49,6 +49,7 @@ export function parseOptions(words: readonly string[]) {
         describe: "--no-build takes the CUDA binaries and dynctx-bench as they are",
       },
       tests: { type: "boolean", default: true, describe: "--no-tests skips the CUDA tests" },
+      thorough: { type: "boolean", default: false, describe: "On a GPU, also memcheck, racecheck and the epoch row" },
       "native-tests": { type: "string", default: NATIVE_TESTS, describe: "A dynctx-test built with CUDA" },
     })
     .check((given) => {
@@ -58,6 +59,7 @@ export function parseOptions(words: readonly string[]) {
       }
       const cpuOnly = given.rows?.find((row) => !ROWS.some(({ name }) => name === row));
       if (given.device === "cuda" && cpuOnly) return `--rows: ${cpuOnly} runs only on a CPU`;
+      if (given.thorough && given.device !== "cuda") return "--thorough needs a GPU: use npm run bench:gpu";
       const names = ["passages", "turns", "threads", "timeout", "seconds"] as const;
       const wrong = names.find((name) => !((given[name] ?? 1) > 0));
       return wrong === undefined || `--${wrong} must be a positive number`;
@@ -73,7 +75,7 @@ export function parseOptions(words: readonly string[]) {
     given.rows && items.filter(({ name }) => given.rows?.includes(name));
   return {
     ...given,
-    rows: named(ROWS) ?? DEFAULT_GPU_ROWS,
+    rows: named(ROWS) ?? (given.thorough ? ROWS : DEFAULT_GPU_ROWS),
     features: named(FEATURES) ?? FEATURES.filter(({ optional }) => !optional),
     passages: given.passages ?? defaults.passages,
     seconds: given.seconds ?? defaults.seconds,

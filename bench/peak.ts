@@ -10,11 +10,17 @@ const BUILD_FOLDER = "out/native";
 /** In flops a second. */
 export type Peaks = Partial<Record<Precision, number>>;
 
-export function buildNativeBenchmark(): boolean {
-  return (
-    passes(["cmake", "-B", BUILD_FOLDER, "--log-level=WARNING", "-DDYNCTX_TESTS=ON"]) &&
-    passes(["cmake", "--build", BUILD_FOLDER, "--target", "dynctx-bench", "--parallel", `${availableParallelism()}`])
-  );
+export async function buildNativeBenchmark(): Promise<void> {
+  if (!(await passes(["cmake", "-B", BUILD_FOLDER, "--log-level=WARNING", "-DDYNCTX_TESTS=ON"]))) return;
+  await passes([
+    "cmake",
+    "--build",
+    BUILD_FOLDER,
+    "--target",
+    "dynctx-bench",
+    "--parallel",
+    `${availableParallelism()}`,
+  ]);
 }
 
 /** Empty if it has not been built. */

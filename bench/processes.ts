@@ -1,5 +1,6 @@
 // Everything runs in a child process, so that a crash or a hang costs one result and not the run.
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -17,15 +18,19 @@ export function script(name: string): string {
 }
 
 /** Runs in the repository with all output on standard error, and says whether it succeeded. */
-export function passes([program, ...parameters]: Command, options: { env?: object; seconds?: number } = {}): boolean {
-  const { status, error } = spawnSync(program, parameters, {
+export async function passes(
+  [program, ...parameters]: Command,
+  options: { env?: object; seconds?: number } = {},
+): Promise<boolean> {
+  const child = spawn(program, parameters, {
     cwd: ROOT,
     env: { ...process.env, ...options.env },
     stdio: ["ignore", process.stderr, process.stderr],
     timeout: options.seconds && 1000 * options.seconds,
     killSignal: "SIGKILL",
   });
-  if (error) console.error(error.message);
+  const [status] = await once(child, "close").catch(({ message }: Error) => [console.error(message)]);
+  if (child.killed) console.error(`${program} did not end within ${options.seconds} seconds`);
   return status === 0;
 }
 

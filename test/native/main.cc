@@ -10,13 +10,14 @@ namespace dynctx::test {
 namespace {
 
 constexpr const char* kUsage = R"(Options:
-  --backend cpu|cuda  only this backend's tests
-  --require cuda      fail if there is no GPU, rather than skip
-  --filter PATTERN    only tests whose name matches this regular expression
-  --small             only small cases, for sanitizers
-  --in-process        no child process and no timeout, for debuggers and compute-sanitizer
-  --timeout SECONDS   how long a test may take (20)
-  --verbose           name the tests that pass too
+  --backend cpu|cuda    only this backend's tests
+  --require cuda        fail if there is no GPU, rather than skip
+  --filter PATTERN      only tests whose name matches this regular expression
+  --small               only small cases, for sanitizers
+  --shard K --shards N  only the Kth of every N tests, for running them side by side
+  --in-process          no child process and no timeout, for debuggers and compute-sanitizer
+  --timeout SECONDS     how long a test may take (20)
+  --verbose             name the tests that pass too
 )";
 
 Test requirement(const std::string& backend) {
@@ -37,6 +38,8 @@ bool run(Arguments arguments) {
   const std::string required = arguments.value("--require", {"cuda"});
   const Filter filter(arguments.value("--filter"));
   const bool small = arguments.flag("--small");
+  const int shard = arguments.positive("--shard", 1);
+  const int shards = arguments.positive("--shards", 1);
   const RunOptions options{arguments.flag("--verbose"), arguments.flag("--in-process"),
                            arguments.positive("--timeout", 20)};
   arguments.finish();
@@ -52,6 +55,8 @@ bool run(Arguments arguments) {
   addBackendTests(tests, variants);
   addOpTests(tests, table, variants);
   std::erase_if(tests, [&](const Test& test) { return !filter.matches(test.name()); });
+  int place = 0;
+  std::erase_if(tests, [&](const Test&) { return place++ % shards != shard - 1; });
   if (tests.empty()) throw std::invalid_argument("no test matches");
   if (!required.empty()) tests.insert(tests.begin(), requirement(required));
   return runTests(tests, options);
