@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { closeSync, linkSync, openSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { prepare, score, trainReader, trainTranslator } from "../src/index.js";
+import { loadReader, prepare, score, trainReader, trainTranslator } from "../src/index.js";
 import { dynctx, failure, scriptOf } from "./support/commands.js";
 import { fixture, folderOf, scratch } from "./support/files.js";
 
@@ -45,7 +45,6 @@ test.each<[string, (path: string, out: string) => Promise<unknown>]>([
   ["run", (train, out) => trainReader({ train, out, force })],
   ["run.log.jsonl", (valid, out) => trainReader({ train: QUESTIONS, valid, out, force })],
   ["run.checkpoint", (vectors, out) => trainReader({ train: QUESTIONS, vectors, out, resume: true })],
-  ["run", (init, out) => trainReader({ train: QUESTIONS, init, out, force })],
   ["run.curve.svg", (target, out) => trainTranslator({ train: { source: QUESTIONS, target }, out, force })],
   ["test.jsonl", (out) => trainReader({ train: join(out, ".."), out, force })],
   ["run", (path, out) => score({ references: [path], systems: { a: ["a"] }, out, force })],
@@ -64,6 +63,16 @@ test("a model may be replaced in the folder that it is trained on", async () => 
   const { reader } = await trainReader({ train, out: join(train, "run.safetensors"), force, dim: 4, epochs: 1 });
   await reader.dispose();
   expect(readFileSync(join(train, "run.safetensors"), "latin1")).toContain("embedding");
+});
+
+test("with force, a model may be trained on in place", async () => {
+  const path = scratch("model.safetensors", readFileSync(fixture("reader-format-1.safetensors")));
+  const before = readFileSync(path);
+  const options = { train: QUESTIONS, init: path, out: path, epochs: 1 };
+  await expect(trainReader(options)).rejects.toMatchObject({ code: "FILE" });
+  await (await trainReader({ ...options, force })).reader.dispose();
+  expect(readFileSync(path).equals(before)).toBe(false);
+  await (await loadReader(path)).dispose();
 });
 
 test("explain and correlate keep their inputs", () => {
