@@ -1,7 +1,7 @@
 import type { Lexicon } from "../data/lexicon.js";
 import { candidateCount, type Passage } from "../data/passage.js";
 import { copyVectors, type WordVectors } from "../data/vectors.js";
-import { discard, type HostTensor } from "../data/weights.js";
+import type { HostTensor } from "../data/weights.js";
 import type { Random } from "../random.js";
 import type { Device } from "../runtime/device.js";
 import { addScalars, logSoftmax } from "../runtime/ops.js";
@@ -68,13 +68,11 @@ export class ReaderModel {
     const weights = await this.parameters.randomWeights(random);
     if (vectors) copyVectors(vectors, (weights.get("embedding") as HostTensor).data);
     await this.parameters.load(weights);
-    discard(weights);
   }
 
   /** Moves the weights to the device, and leaves those on the host empty. */
   async load({ weights, path }: StoredReader): Promise<void> {
     await this.parameters.load(weights, path);
-    discard(weights);
   }
 
   readingOf(lexicon: Lexicon): Promise<Reading> {

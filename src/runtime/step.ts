@@ -72,19 +72,25 @@ export class Step {
   }
 
   encode(allocations: readonly number[], results: readonly Tensor[]): Program {
-    const input = new Int32Array(this.used[INPUT]);
-    for (const [values, offset] of this.inputs) input.set(values, offset);
     const reads: number[] = [];
     for (const tensor of results) pushTensor(reads, tensor);
     return {
       scratchFloats: this.used[SCRATCH],
       zeroedFloats: this.used[ZEROED],
-      input,
+      input: this.joinInputs(),
       allocations: new Float64Array(allocations),
       writes: new Float64Array(this.writes),
       ops: new Float64Array(this.ops),
       reads: new Float64Array(reads),
     };
+  }
+
+  private joinInputs(): Int32Array {
+    // A copy of each piece of an upload would be garbage as large as the model.
+    if (this.inputs.size === 1) return [...this.inputs.keys()][0];
+    const input = new Int32Array(this.used[INPUT]);
+    for (const [values, offset] of this.inputs) input.set(values, offset);
+    return input;
   }
 
   private take(buffer: number, floats: number): number {
