@@ -23,6 +23,7 @@ test.each<[string, () => unknown]>([
   ["options: expected an object, received null", () => dynctx.ask("a", "b", wrong(null))],
   ["options: expected an object, received null", () => dynctx.similarity("a", "b", wrong(null))],
   ["options: expected an object, received null", () => reader.answer(QUESTIONS, wrong(null))],
+  ["options: expected an object, received null", () => reader.explain(QUESTIONS, wrong(null))],
   ["options: expected an object, received null", () => translator.encode(["a"], wrong(null))],
   [
     "init: expected a file's path, received Reader",

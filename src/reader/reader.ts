@@ -86,8 +86,9 @@ export class Reader extends LoadedModel {
   }
 
   /** The same for one prepared question: by default, the first. */
-  async explain(data: ClozeSource, { id }: { readonly id?: Id } = {}): Promise<Reply> {
-    return reply(this.model, queryOfSet(await loadQuestions(data), id));
+  async explain(data: ClozeSource, options: { readonly id?: Id } = {}): Promise<Reply> {
+    checkCall(options);
+    return reply(this.model, queryOfSet(await loadQuestions(data), options.id));
   }
 
   /** How many of the data's words the model knows. */
