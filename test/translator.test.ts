@@ -181,3 +181,9 @@ test("the head start sets the output bias to the words' frequencies, and Adam's 
   });
   expect(moves).toEqual(closeTo([0.06, 0.0025, 0.01]));
 });
+
+test("going on from an untrained model trains it", async () => {
+  const init = scratch("untrained.safetensors");
+  await trained({ train: PAIRS, dim: 8, epochs: 0, device: "cpu", out: init });
+  expect((await trained({ train: PAIRS, init, device: "cpu" })).epochs).toHaveLength(5);
+});

@@ -52,6 +52,7 @@ export function resolveSettings(options: SettingsOptions, initial?: ModelSetting
   const settings = { ...DEFAULTS, ...initial, ...chosen, ...(initial && shapeSchema.parse(initial)) };
   return {
     ...settings,
+    epochs: chosen.epochs ?? (initial?.epochs || DEFAULTS.epochs), // an untrained model's 0 is not passed on
     rate: chosen.rate ?? inheritedRate(settings.optimizer, initial) ?? DEFAULT_RATES[settings.optimizer],
   };
 }
