@@ -50,8 +50,9 @@ void noteWrite(const void* address, size_t bytes, const void* code) {
   forbid(history->write(address, bytes, thread, access), "write", access);
 }
 
-void noteMail(Block& receiver, const void* address, size_t bytes, const Access& access) {
-  forbid(receiver.history.write(address, bytes, Cluster::current().thread().knowledge, access), "mail", access);
+void noteAsynchronousWrite(Block& block, const void* address, size_t bytes, const Access& access) {
+  forbid(block.history.write(address, bytes, Cluster::current().thread().knowledge, access), "asynchronous write",
+         access);
 }
 
 }  // namespace dynctx::shim

@@ -10,7 +10,7 @@ namespace dynctx::shim {
 
 void noteRead(const void* address, size_t bytes, const void* code);
 void noteWrite(const void* address, size_t bytes, const void* code);
-// A write into a block of the cluster that `access` describes, since it is not the thread's own.
-void noteMail(Block& receiver, const void* address, size_t bytes, const Access& access);
+// A write to a block's shared memory that lands later, at the time that `access` gives.
+void noteAsynchronousWrite(Block& block, const void* address, size_t bytes, const Access& access);
 
 }  // namespace dynctx::shim

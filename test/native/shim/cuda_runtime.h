@@ -12,7 +12,8 @@
 #include <tuple>
 
 #define CUDART_VERSION 13000
-#define __global__
+// As nvcc does. The race check needs it: GCC does not report a store that a call makes by returning a struct.
+#define __global__ __attribute__((flatten))
 #define __host__
 #define __device__
 #define __forceinline__ inline

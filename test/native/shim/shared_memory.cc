@@ -31,12 +31,6 @@ Parcel dispatch(void* to, const void* value) {
 
 void land(const Parcel& parcel) { std::memcpy(parcel.to, &parcel.value, sizeof(parcel.value)); }
 
-// A copy may touch memory at any time from its start until it is awaited, so both count.
-void noteCopy(const Copy& copy) {
-  noteRead(copy.from, sizeof(uint4), copy.code);
-  noteWrite(copy.parcel.to, sizeof(uint4), copy.code);
-}
-
 MailboxState& stateOf(Block& block, const cuda::Mailbox* mailbox) {
   const auto found = block.mailboxes.find(sharedOffset(mailbox));
   Cluster::current().require(found != block.mailboxes.end(), "a mailbox is not open");
@@ -63,7 +57,8 @@ void awaitCopies(size_t pending) {
     if (copy.batch + pending >= thread.committedBatches) return false;
     Cluster::current().require(std::memcmp(copy.from, &copy.parcel.value, sizeof(uint4)) == 0,
                                "the source of a copy changed while it was on its way");
-    noteCopy(copy);
+    noteRead(copy.from, sizeof(uint4), copy.code);
+    noteWrite(copy.parcel.to, sizeof(uint4), copy.code);
     land(copy.parcel);
     return true;
   });
@@ -82,7 +77,11 @@ void startCopy(float4* to, const float* from) {
   cluster.require(reinterpret_cast<uintptr_t>(from) % sizeof(float4) == 0, "the source of a copy is misaligned");
   shim::Thread& me = cluster.thread();
   me.copies.push_back({shim::dispatch(to, from), from, me.committedBatches, __builtin_return_address(0)});
-  shim::noteCopy(me.copies.back());
+  shim::noteRead(from, sizeof(uint4), me.copies.back().code);
+  // No barrier puts another thread after this write. Awaiting the copy gives it its true time.
+  shim::Access access = me.knowledge.access(me.copies.back().code);
+  access.time = UINT32_MAX;
+  shim::noteAsynchronousWrite(*me.block, to, sizeof(uint4), access);
 }
 
 void commitCopies() { ++Cluster::current().thread().committedBatches; }
@@ -123,7 +122,7 @@ void send(int rank, uint4* to, const uint4& value, Mailbox* mailbox) {
   shim::Access access = sender.access(__builtin_return_address(0));
   access.actor = state.actor;
   access.time = state.phase;
-  shim::noteMail(receiver, destination, sizeof(value), access);
+  shim::noteAsynchronousWrite(receiver, destination, sizeof(value), access);
   shim::Clock& clock = state.clocks[state.phase % 2];
   clock.join(sender.clock);
   clock.times[state.actor] = state.phase + 1;

@@ -61,6 +61,18 @@ void overwriteSourceOfCopy(Global global, bool guarded) {
   if (threadIdx.x == 0) awaitCopies<0>();
 }
 
+void readDestinationOfCopy(Global global, bool guarded) {
+  if (threadIdx.x == 0) {
+    startCopy(reinterpret_cast<float4*>(&shared().mail), const_cast<float*>(global));
+    commitCopies();
+    if (guarded) awaitCopies<0>();
+  }
+  syncBlock();
+  read(reinterpret_cast<float&>(shared().mail));
+  syncBlock();
+  if (threadIdx.x == 0) awaitCopies<0>();
+}
+
 // One thread of each block sends to the other block, and all read what came.
 void tradeMail(bool everyoneAwaits, bool acknowledged) {
   const bool leads = threadIdx.x == 0;
@@ -126,6 +138,7 @@ constexpr Example kExamples[] = {
     {"overwriting what all lanes read", overwriteWhatAllRead},
     {"writing from every block", writeFromEveryBlock},
     {"overwriting the source of a copy", overwriteSourceOfCopy},
+    {"reading the destination of a copy", readDestinationOfCopy},
     {"reading mail that another thread awaited", readMailUnawaited, 2},
     {"mailing over what is being read", mailOverWhatIsRead, 2},
     {"writing before the previous kernel ends", touchBeforePreviousKernelEnds, 1, 2},
