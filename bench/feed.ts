@@ -16,8 +16,10 @@ const PASSES = 10;
 const DEVICE = { device: "cpu", precision: "fp32", threads: 32 } as const;
 const DIM = 32;
 
+type Report = (error: unknown, reads?: Float32Array) => void;
+
 interface Addon {
-  Device: new (options: object, report: unknown) => { submit(program: object): void };
+  Device: new (options: object, report: Report) => { submit(program: object): void };
 }
 
 interface Line {
@@ -29,8 +31,8 @@ interface Line {
 function skipOps(): void {
   const addon: Addon = createRequire(import.meta.url)("node-gyp-build")(ROOT);
   addon.Device = class extends addon.Device {
-    constructor(options: object, report: unknown) {
-      super({ ...options, threads: 1 }, report);
+    constructor(options: object, report: Report) {
+      super({ ...options, threads: 1 }, (error, reads) => report(error, reads?.fill(0))); // no op has written them
     }
     override submit(program: object): void {
       super.submit({ ...program, zeroedFloats: 0, ops: new Float64Array() });

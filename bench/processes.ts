@@ -26,11 +26,14 @@ export async function passes(
     cwd: ROOT,
     env: { ...process.env, ...options.env },
     stdio: ["ignore", process.stderr, process.stderr],
-    timeout: options.seconds && 1000 * options.seconds,
+    // Unlike spawn's own timeout, this one does not keep the process waiting for a program that never started.
+    signal: options.seconds ? AbortSignal.timeout(1000 * options.seconds) : undefined,
     killSignal: "SIGKILL",
   });
-  const [status] = await once(child, "close").catch(({ message }: Error) => [console.error(message)]);
-  if (child.killed) console.error(`${program} did not end within ${options.seconds} seconds`);
+  const [status] = await once(child, "close").catch(({ message }: Error) => {
+    console.error(child.killed ? `${program} did not end within ${options.seconds} seconds` : message);
+    return [];
+  });
   return status === 0;
 }
 
