@@ -53,7 +53,8 @@ interface Targets {
 }
 
 export function layOut(linesByWave: readonly (readonly Line[])[], options: LayoutOptions): TextLayout {
-  const lines = ([] as Line[]).concat(...linesByWave);
+  const lines: Line[] = [];
+  for (const wave of linesByWave) for (const line of wave) lines.push(line); // flat() is many times slower
   const text = endToEnd(lines, options.rows);
   const targets = targetsOf(lines, text, options.entityCount);
   const shared = options.shareWords ? distinct(text.words) : undefined;
