@@ -53,9 +53,9 @@ test("prints plain answers with their names", () => {
 });
 
 test("keeps a plain answer on one row, whatever its id and name hold", () => {
-  const questions = [{ id: "a\tb", question: "@placeholder left" }];
+  const questions = [{ id: "a\tb\u3000 1", question: "@placeholder left" }];
   const data = scratch("data.jsonl", toJsonLines([{ passage: "@entity0", questions, names: { "@entity0": "c\nd" } }]));
-  expect(dynctx("answer", "--model", MODEL, data).stdout).toBe("a b\t@entity0\t100.0%\tc d\n");
+  expect(dynctx("answer", "--model", MODEL, data).stdout).toBe("a b\u3000 1\t@entity0\t100.0%\tc d\n");
 });
 
 test("evaluates an ensemble, whose members may be the same", () => {

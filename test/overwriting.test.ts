@@ -36,7 +36,7 @@ test.each<[string, (path: string) => string]>([
 test("in a folder that it reads, prepare replaces earlier questions but no documents", async () => {
   const folder = folderOf({ "a.jsonl": JSON.stringify({ id: "a", text: TEXT }), "b.txt": TEXT });
   await expect(prepare(folder, { out: join(folder, "a.jsonl"), force })).rejects.toMatchObject(REFUSED);
-  const out = join(linked(symlinkSync, folder), "questions.jsonl");
+  const out = join(linked(symlinkSync, folder), "train.jsonl");
   const first = await prepare(folder, { out });
   expect(await prepare(folder, { out, force })).toEqual({ ...first, skippedFiles: 1 });
 });

@@ -104,6 +104,13 @@ test.each(['a, b;"c\nd"\ne;f\n', 'a, b;"c\nd"\re;f\r'])("reads pairs with a line
   ]);
 });
 
+test("a quotation mark within a cell hides no separator", async () => {
+  expect(await readSentencePairs(scratch("pairs.csv", 'a 5" disk;a disk\na screen;a 27" screen\n'))).toEqual([
+    ['a 5" disk', "a disk"],
+    ["a screen", 'a 27" screen'],
+  ]);
+});
+
 test("refuses a pair without its separator, and columns that leave the pair open", async () => {
   await expect(readSentencePairs(scratch("pairs.tsv", "a\tb\nc d\n"))).rejects.toThrow(
     "pairs.tsv:2: a sentence is missing",

@@ -31,11 +31,6 @@ export function noteUnknown({ mostlyUnknown, unknownShare }: Familiarity): void 
   note(`The model does not know ${percent(unknownShare)} of the words. One trained on such text would answer better.`);
 }
 
-/** Users' text, made safe for a row of results. */
-export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ");
-}
-
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }

@@ -18,17 +18,18 @@ export function replacesInput(output: string, input: string): DynctxError {
   return new DynctxError("FILE", `Cannot write ${output}: it is also ${what}. Choose another name.`);
 }
 
-/** Inputs that are not paths are passed over. Of a folder, the files that hold questions count. */
+/** Inputs that are not paths are passed over. Of a folder in `questions`, the files of its splits count. */
 export async function checkNotInputs(
   outputs: readonly (string | undefined)[],
   inputs: readonly unknown[],
+  questions: readonly unknown[] = [],
 ): Promise<void> {
   for (const output of outputs) {
     const identity = output && (await identityOf(output));
     if (!identity) continue;
-    for (const input of inputs.filter((given) => typeof given === "string")) {
+    for (const input of [...inputs, ...questions].filter((given) => typeof given === "string")) {
       if (identity === (await identityOf(input))) throw replacesInput(output, input);
-      if (await holdsQuestionsOf(input, output)) throw replacesInput(output, output);
+      if (questions.includes(input) && (await holdsQuestionsOf(input, output))) throw replacesInput(output, output);
     }
   }
 }

@@ -44,8 +44,9 @@ export function rowsEndInReturns(lines: readonly string[]): boolean {
   return /^[^\r\n]*\r+[^\r\n]/.test(outsideQuotes(lines.slice(0, TITLE_LINES)));
 }
 
+/** A quotation mark opens a value only at the start of a cell. */
 export function outsideQuotes(lines: readonly string[]): string {
-  return lines.join("\n").replace(/"[^"]*"/g, "");
+  return lines.join("\n").replace(/(?<=^|[\t,;|\r\n]) *(?:"[^"]*")+/g, "");
 }
 
 /** Finds the header among a table's first lines. The records start at `lines[first]`. */

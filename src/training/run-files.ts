@@ -44,7 +44,7 @@ export async function withRunFiles<Result>(
   if (out === undefined) return work();
   const stem = out.replace(/\.safetensors$/i, "");
   const paths = { model: out, checkpoint: `${stem}.checkpoint`, log: `${stem}.log.jsonl`, curve: `${stem}.curve.svg` };
-  await checkNotInputs(Object.values(paths), trainingInputs(options));
+  await checkNotInputs(Object.values(paths), [], trainingInputs(options));
   return withOutputs(Object.values(paths), { force: true }, async () => {
     const existing: string[] = [];
     for (const path of Object.values(paths)) if (await exists(path)) existing.push(path);

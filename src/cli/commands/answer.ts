@@ -1,6 +1,6 @@
 import type { Answer } from "../../index.js";
 import { answeringOptions, command } from "../options.js";
-import { counted, note, noteCounts, noteDevice, noteUnknown, oneLine, percent, print } from "../output.js";
+import { counted, note, noteCounts, noteDevice, noteUnknown, percent, print } from "../output.js";
 
 export const answer = command({
   command: "answer <data>",
@@ -32,5 +32,5 @@ export const answer = command({
 
 function describe({ id, candidates: [best] }: Answer): string {
   const cells = best ? [best.entity, percent(best.probability), best.name ?? []].flat() : ["(none)"];
-  return [`${id}`, ...cells].map(oneLine).join("\t");
+  return [`${id}`, ...cells].map((cell) => cell.replace(/[\p{Cc}\u2028\u2029]+/gu, " ")).join("\t");
 }

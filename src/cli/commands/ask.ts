@@ -1,7 +1,7 @@
 import type { Reply } from "../../index.js";
 import { askAbout, askingOptions } from "../asking.js";
 import { command, JSON_OPTION, number } from "../options.js";
-import { oneLine, percent, print } from "../output.js";
+import { percent, print } from "../output.js";
 
 const TOP = 5;
 /** The answer's sentences that are printed: the best, and a few more if they have this much of the weight. */
@@ -25,6 +25,7 @@ function describe({ candidates }: Reply): string {
   const support = candidates[0].sentences
     .slice(0, SUPPORT.most)
     .filter(({ match, attention }, at) => at === 0 || (match ?? attention ?? 0) >= SUPPORT.least);
+  const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
   return [
     ...candidates.map(({ name, probability }) => `${percent(probability).padStart(6)}  ${oneLine(name)}`),
     "",

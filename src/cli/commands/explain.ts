@@ -28,7 +28,7 @@ export const explain = command({
       import("../../runtime/outputs.js"),
       import("../../data/files.js"),
     ]);
-    await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)]);
+    await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)], [args.data]);
     await withOutputs([args.out], args, async () => {
       const reader = await loadReader(args.model, args);
       const reply =
