@@ -1,6 +1,7 @@
 // Results go to standard output, and everything else to standard error.
 
 import { once } from "node:events";
+import { percent } from "../data/markup.js";
 import type { DeviceChoice, Familiarity, SetCounts, VectorCoverage } from "../index.js";
 
 /** Resolves when standard output can take more. */
@@ -29,10 +30,6 @@ export function noteCoverage({ entries, words, found, recased }: VectorCoverage)
 export function noteUnknown({ mostlyUnknown, unknownShare }: Familiarity): void {
   if (!mostlyUnknown) return;
   note(`The model does not know ${percent(unknownShare)} of the words. One trained on such text would answer better.`);
-}
-
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -2,7 +2,7 @@
 
 import { writeAtomically } from "./files.js";
 import { InputError, invalidData } from "./input.js";
-import { forEachRow, parseLineNumber, parseScore, tsvRow } from "./table.js";
+import { forEachRow, parseLineNumber, parseScore, tsvCell } from "./table.js";
 
 export interface SystemLines {
   readonly name: string;
@@ -31,7 +31,7 @@ const [RAW, STANDARD] = [
 
 export function writeScores(path: string, systems: readonly Required<SystemLines>[]): Promise<void> {
   const rowsOf = ({ name, score, lines }: Required<SystemLines>): string => {
-    const [before, after] = [`${tsvRow([name])}\t`, `\t${score}\n`];
+    const [before, after] = [`${tsvCell(name)}\t`, `\t${score}\n`];
     return lines.map((value, at) => `${before}${at + 1}\t${value}${after}`).join("");
   };
   return writeAtomically(path, ["system\tline\tscore\tsystem_score\n", ...systems.map(rowsOf)]);

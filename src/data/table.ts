@@ -123,9 +123,9 @@ export function parseLineNumber(cell: string): number {
   throw new InputError(`"${cell}" is not a line number. Number the lines from 1.`);
 }
 
-/** Quotes the cells that need it. */
-export function tsvRow(cells: readonly (string | number)[]): string {
-  return cells.map((cell) => (/["\t\r\n]/.test(`${cell}`) ? `"${`${cell}`.replaceAll('"', '""')}"` : cell)).join("\t");
+/** Quoted if it needs to be. */
+export function tsvCell(text: string): string {
+  return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 function split(lines: readonly string[], separator: string): string[][] {

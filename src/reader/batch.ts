@@ -1,4 +1,4 @@
-import type { Passage } from "../data/passage.js";
+import { candidateCount, type Passage } from "../data/passage.js";
 import type { Random } from "../random.js";
 import { distinct, groupBy, type Ragged } from "../runtime/groups.js";
 import { integers } from "../runtime/pool.js";
@@ -39,9 +39,9 @@ export interface NetworkBatch {
 interface Asked extends Line {
   readonly index: number;
   readonly passage: number;
-  /** The batch's entities of its passage, which are consecutive. */
+  /** Its passage's entities are consecutive among the batch's, from this one. */
   readonly firstEntity: number;
-  readonly entityCount: number;
+  readonly pairCount: number;
   readonly candidates?: Int32Array;
 }
 
@@ -77,8 +77,13 @@ function linesOf(
   { slots, shuffle }: BatchOptions,
 ): { sentences: Line[]; asked: Asked[]; markers: number[] } {
   const [sentences, asked, markers]: [Line[], Asked[], number[]] = [[], [], []];
-  passages.forEach(({ tokens, sentenceOffsets, entities: { length: entityCount }, questions }, passage) => {
-    const rankCounts = questions.map((question) => Math.max(entityCount, rankCount(question.tokens)));
+  passages.forEach((whole, passage) => {
+    const { tokens, sentenceOffsets, questions } = whole;
+    const entityCount = whole.entities.length;
+    const questionRanks = questions.map((question) => ranksIn(question.tokens));
+    const rankCounts = questionRanks.map((ranks) =>
+      ranks.reduce((count, rank) => Math.max(count, rank + 1), entityCount),
+    );
     const mostRanks = rankCounts.reduce((most, count) => Math.max(most, count));
     const ownSlots = shuffle ? shuffle.shuffle(slots.slice(), mostRanks) : slots;
     /** Gives the ranks new entities, and returns what to add to a rank to get its entity. */
@@ -97,7 +102,7 @@ function linesOf(
     questions.forEach(({ tokens, blank, candidates }, at) => {
       // An entity that the passage lacks is the question's own.
       const own = admit(entityCount, rankCounts[at]);
-      const mentioned = ranksIn(tokens).map((rank) => rank + (rank < entityCount ? firstEntity : own));
+      const mentioned = questionRanks[at].map((rank) => rank + (rank < entityCount ? firstEntity : own));
       const index = asked.length;
       asked.push({
         tokens,
@@ -108,7 +113,7 @@ function linesOf(
         index,
         passage,
         firstEntity,
-        entityCount,
+        pairCount: candidateCount(whole, questions[at]),
         candidates,
       });
     });
@@ -123,17 +128,15 @@ function pairsOf(
   byway: boolean,
 ): Pick<NetworkBatch, "contexts" | "mentionedPairs"> {
   const byEntity = groupBy(joined(text.waves.map((wave) => wave.targeted)), entityTotal);
-  const pairs = integers(
-    asked.reduce((sum, { candidates, entityCount }) => sum + (candidates?.length ?? entityCount), 0),
-  );
+  const pairs = integers(asked.reduce((sum, { pairCount }) => sum + pairCount, 0));
   const passages = integers(pairs.length);
   const offsets = integers(pairs.length + 1);
   const mentionedPairs: number[] = [];
   const lastMentionedBy = integers(entityTotal).fill(-1);
   let pair = 0;
-  for (const { mentioned, index, passage, firstEntity, entityCount, candidates } of asked) {
+  for (const { mentioned, index, passage, firstEntity, pairCount, candidates } of asked) {
     for (const entity of mentioned) lastMentionedBy[entity] = index;
-    for (let at = 0; at < (candidates?.length ?? entityCount); at++, pair++) {
+    for (let at = 0; at < pairCount; at++, pair++) {
       const entity = firstEntity + (candidates ? candidates[at] : at);
       if (lastMentionedBy[entity] === index) mentionedPairs.push(pair);
       pairs[pair] = entity;
@@ -154,13 +157,6 @@ function ranksIn(tokens: Int32Array, start = 0, end = tokens.length): number[] {
   const ranks: number[] = [];
   for (let at = start; at < end; at++) if (tokens[at] < 0) ranks.push(~tokens[at]);
   return ranks;
-}
-
-/** One more than the highest rank of an entity in the tokens. */
-function rankCount(tokens: Int32Array): number {
-  let count = 0;
-  for (let at = 0; at < tokens.length; at++) if (-tokens[at] > count) count = -tokens[at];
-  return count;
 }
 
 function joined(lists: readonly ArrayLike<number>[]): Int32Array {

@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { LIMITS } from "../data/limits.js";
 import { checkOptions, checkUnchanged, optionError } from "../options.js";
-import { COMMON_SETTINGS, inheritedRate } from "../training/settings.js";
+import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
 import { DEFAULT_RATES, DEFAULTS, paperPreset, type ReaderSettings, VARIANT_NAMES } from "./defaults.js";
 
 export interface SettingsOptions extends Partial<ReaderSettings> {
@@ -11,8 +10,6 @@ export interface SettingsOptions extends Partial<ReaderSettings> {
 
 /** A model always knows its shape, and may know how it was trained. */
 export type ModelSettings = Pick<ReaderSettings, "variant" | "dim"> & Partial<ReaderSettings>;
-
-export const dimSchema = z.int().min(1).max(LIMITS.dim);
 
 export const settingsSchema = z
   .object({

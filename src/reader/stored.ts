@@ -4,9 +4,10 @@ import { readModelFile, writeModelFile } from "../data/model-file.js";
 import { DAMAGED } from "../data/safetensors.js";
 import { Vocabulary } from "../data/vocabulary.js";
 import type { Weights } from "../data/weights.js";
+import { dimSchema } from "../training/settings.js";
 import { VARIANT_NAMES, VARIANTS } from "./defaults.js";
 import type { WordTable } from "./match/words.js";
-import { dimSchema, type ModelSettings, settingsSchema } from "./settings.js";
+import { type ModelSettings, settingsSchema } from "./settings.js";
 
 /** All of a reader that training does not change. */
 export interface ReaderDescription {

@@ -32,7 +32,7 @@ export function textOf(sentences: readonly Sentence[]): Text {
 /** Nothing is padded, so pairs of any lengths go together at no cost. */
 export function batchOf(pairs: readonly EncodedPair[]): Batch {
   const bySource = pairs.toSorted((a, b) => b[0].length - a[0].length);
-  const origins = countUp(pairs.length).sort((a, b) => bySource[b][1].length - bySource[a][1].length);
+  const origins = longestFirst(bySource.map(([, target]) => target));
   const targets = Array.from(origins, (origin) => bySource[origin][1]);
   return {
     source: textOf(bySource.map(([source]) => source)),
@@ -42,13 +42,18 @@ export function batchOf(pairs: readonly EncodedPair[]): Batch {
   };
 }
 
+/** The places of the sentences, in that order. */
+export function longestFirst(sentences: readonly Sentence[]): Int32Array {
+  return countUp(sentences.length).sort((a, b) => sentences[b].length - sentences[a].length);
+}
+
 /** The places of the sentences that are not empty, the longest first, in groups within both bounds. */
 export function* byLength(
   sentences: readonly Sentence[],
   most: { readonly sentences: number; readonly tokens: number },
 ): Generator<number[]> {
   let [group, tokens] = [[] as number[], 0];
-  for (const at of countUp(sentences.length).sort((a, b) => sentences[b].length - sentences[a].length)) {
+  for (const at of longestFirst(sentences)) {
     const { length } = sentences[at];
     if (length === 0) break;
     if (group.length === most.sentences || (group.length > 0 && tokens + length > most.tokens)) {

@@ -1,7 +1,6 @@
 import type { BackendName } from "../runtime/addon.js";
 import { Batcher } from "../runtime/batcher.js";
-import { countUp } from "../runtime/groups.js";
-import { byLength, type Sentence } from "./batch.js";
+import { byLength, longestFirst, type Sentence } from "./batch.js";
 
 /** Runs sentences in batches of similar lengths, which concurrent calls share. */
 export class SentenceBatcher<Result> {
@@ -19,7 +18,7 @@ export class SentenceBatcher<Result> {
       capacity: { items: most.sentences, tokens: most.tokens },
       tokensOf: ({ length }) => length,
       async run(sentences) {
-        const order = countUp(sentences.length).sort((a, b) => sentences[b].length - sentences[a].length);
+        const order = longestFirst(sentences);
         const results = new Array<Result>(sentences.length);
         for (const [place, result] of (await run(pick(sentences, order))).entries()) results[order[place]] = result;
         return results;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../data/limits.js";
 import { checkOptions, checkUnchanged } from "../options.js";
-import { COMMON_SETTINGS, inheritedRate } from "../training/settings.js";
+import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
 import {
   type Architecture,
   ATTENTIONS,
@@ -22,7 +22,7 @@ export interface SettingsOptions extends Partial<TranslatorSettings> {
 export type ModelSettings = Architecture & Pick<TranslatorSettings, "tokenizer"> & Partial<TranslatorSettings>;
 
 const shapeSchema = z.object({
-  dim: z.int().min(1).max(LIMITS.dim),
+  dim: dimSchema,
   attention: z.enum(ATTENTIONS),
   feedContext: z.boolean(),
   cell: z.enum(CELLS),

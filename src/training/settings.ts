@@ -1,7 +1,10 @@
 // The options that every kind of model is trained with.
 
 import { z } from "zod";
+import { LIMITS } from "../data/limits.js";
 import { OPTIMIZERS, type OptimizerName } from "./defaults.js";
+
+export const dimSchema = z.int().min(1).max(LIMITS.dim);
 
 export const COMMON_SETTINGS = {
   batch: z.int().min(1),

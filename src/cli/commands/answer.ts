@@ -1,6 +1,7 @@
+import { percent } from "../../data/markup.js";
 import type { Answer } from "../../index.js";
 import { answeringOptions, command } from "../options.js";
-import { counted, note, noteCounts, noteDevice, noteUnknown, percent, print } from "../output.js";
+import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
 
 export const answer = command({
   command: "answer <data>",

@@ -1,7 +1,8 @@
+import { percent } from "../../data/markup.js";
 import type { Reply } from "../../index.js";
 import { askAbout, askingOptions } from "../asking.js";
 import { command, JSON_OPTION, number } from "../options.js";
-import { percent, print } from "../output.js";
+import { print } from "../output.js";
 
 const TOP = 5;
 /** The answer's sentences that are printed: the best, and a few more if they have this much of the weight. */

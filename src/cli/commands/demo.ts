@@ -1,9 +1,10 @@
+import { percent } from "../../data/markup.js";
 import type { Trial } from "../../demo/compare.js";
 import { PAIRS } from "../../demo/stories.js";
 import type { ClozeRecord, TrainingPlan } from "../../index.js";
 import { VARIANTS } from "../../reader/defaults.js";
 import { command, DEVICE_OPTIONS, JSON_OPTION } from "../options.js";
-import { counted, note, noteDevice, percent, print } from "../output.js";
+import { counted, note, noteDevice, print } from "../output.js";
 
 export const demo = command({
   command: "demo",

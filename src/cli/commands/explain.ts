@@ -1,9 +1,10 @@
+import { percent } from "../../data/markup.js";
 import { checkNotInputs } from "../../data/overwriting.js";
 import { SPLITS } from "../../data/splits.js";
 import { DynctxError } from "../../errors.js";
 import { askAbout, askingOptions, passageFile } from "../asking.js";
 import { choice, command, path } from "../options.js";
-import { note, percent } from "../output.js";
+import { note } from "../output.js";
 
 export const explain = command({
   command: "explain [question] [file]",

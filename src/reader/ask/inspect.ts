@@ -69,10 +69,9 @@ function centred(scores: Float32Array): Float32Array {
 
 /** A sentence has one context for each entity in it. */
 function contextSentences({ sentences }: NetworkBatch, sentenceAt: Int32Array): number[] {
-  return sentences.flat().flatMap(({ tokens, start, end }) => {
-    const entities = new Set(tokens.subarray(start, end).filter((token) => token < 0));
-    return Array<number>(entities.size).fill(sentenceAt[start]);
-  });
+  return sentences
+    .flat()
+    .flatMap(({ mentioned, start }) => Array<number>(new Set(mentioned).size).fill(sentenceAt[start]));
 }
 
 function bySentence(

@@ -1,6 +1,6 @@
 // A reply as one HTML page. It has no script: radio buttons and CSS choose the candidate.
 
-import { escaped } from "../../data/markup.js";
+import { escaped, percent } from "../../data/markup.js";
 import { checkArgument } from "../../options.js";
 import type { Evidence, RankedName, Reply } from "./reply.js";
 
@@ -103,8 +103,4 @@ function bar(share?: number | null): string {
   return typeof share === "number"
     ? `<span class="share" style="--share: ${percent(share)}">${percent(share)}</span>`
     : "";
-}
-
-function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
 }
