@@ -1,10 +1,12 @@
 // Prints the table of docs/scoring.md: how well each method agrees with people.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { correlate, type Method, score, similarities } from "dynctx";
 import yargs from "yargs";
+import { testSetIn } from "./inputs.js";
+import { printHeader, printRow } from "./table.js";
 
 const EPOCHS = { trained: undefined, untrained: 0 };
 type Encoder = keyof typeof EPOCHS;
@@ -43,8 +45,8 @@ const args = yargs(process.argv.slice(2))
 const { threads } = args;
 
 function testSet(folder: string) {
-  const systems = readdirSync(join(folder, "systems")).map((name) => join(folder, "systems", name));
-  return { references: [join(folder, "reference.txt")], source: join(folder, "source.txt"), systems, threads };
+  const { reference, systems } = testSetIn(folder);
+  return { references: [reference], source: join(folder, "source.txt"), systems, threads };
 }
 
 async function modelOf(folder: string, encoder: Encoder): Promise<string> {
@@ -56,7 +58,7 @@ async function modelOf(folder: string, encoder: Encoder): Promise<string> {
 
 async function onTranslations(folder: string, method: Method, model?: string) {
   const scores = await score({ ...testSet(folder), method, model, resamples: 0 });
-  const [humanSystem, humanSegment] = ["human-system.csv", "human-segment.csv"].map((name) => join(folder, name));
+  const { humanSystem, humanSegment } = testSetIn(folder);
   return correlate({ scores, humanSystem, humanSegment, resamples: 0 });
 }
 
@@ -74,7 +76,6 @@ async function onPairs(path: string, method: Method, model?: string): Promise<nu
   return (await correlate({ scores: { systems }, humanSystem })).pearson;
 }
 
-const printRow = (cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
 const shown = (value: number | null): string => value?.toFixed(3) ?? "none";
 
 mkdirSync(args.models, { recursive: true });
@@ -85,8 +86,7 @@ const header = [
   "Mean τ",
   ...args.sts.map((path) => basename(path)),
 ];
-printRow(header);
-printRow(header.map(() => "---"));
+printHeader(header);
 for (const [method, encoder] of ROWS) {
   const [translations, pairs]: string[][] = [[], []];
   let sum = 0;

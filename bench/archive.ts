@@ -1,7 +1,5 @@
 // `npm run bench:archive [-- TIMES]` writes a shuffled .tgz of TIMES the size of CNN QA, and loads it in a new process.
 import { createWriteStream } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
@@ -9,7 +7,7 @@ import { loadQuestions, type QuestionRecord } from "dynctx";
 import { Header } from "tar";
 import { Dice } from "./dice.js";
 import { generatePassages } from "./generate.js";
-import { passes, script } from "./processes.js";
+import { passes, scratchFolder, script } from "./processes.js";
 
 const CNN_QA_PASSAGES = 90_266;
 const BLOCK = 512;
@@ -43,14 +41,9 @@ async function load(path: string): Promise<void> {
 }
 
 async function writeAndLoad(times: number): Promise<void> {
-  const scratch = await mkdtemp(join(tmpdir(), "dynctx-bench-"));
-  try {
-    const path = join(scratch, "cnn.tgz");
-    await pipeline(tarOf(Math.round(times * CNN_QA_PASSAGES)), createGzip({ level: 1 }), createWriteStream(path));
-    if (!(await passes([process.execPath, script("archive.js"), path]))) process.exitCode = 1;
-  } finally {
-    await rm(scratch, { recursive: true });
-  }
+  const path = join(scratchFolder(), "cnn.tgz");
+  await pipeline(tarOf(Math.round(times * CNN_QA_PASSAGES)), createGzip({ level: 1 }), createWriteStream(path));
+  if (!(await passes([process.execPath, script("archive.js"), path]))) process.exitCode = 1;
 }
 
 const [argument = "1"] = process.argv.slice(2);

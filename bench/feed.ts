@@ -1,20 +1,21 @@
-// `npm run bench:feed` times the reader on a device that skips every op. That is the most that TypeScript can feed
-// a GPU, and it takes no GPU to measure.
-import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadQuestions, loadReader, trainReader } from "dynctx";
+import { loadQuestions } from "dynctx";
 import { generatePassages } from "./generate.js";
-import { ROOT } from "./processes.js";
+import { ROOT, scratchFolder } from "./processes.js";
 import { rateOf } from "./rates.js";
+import { readerPasses } from "./reader-passes.js";
 import { type Column, formatTable, whole } from "./table.js";
 
 const PASSAGES = 2000;
-const PASSES = 10;
+const TURNS = 9;
 // These many threads get batches as large as a GPU's, and d changes nothing on the host.
-const DEVICE = { device: "cpu", precision: "fp32", threads: 32 } as const;
-const DIM = 32;
+const SETUP = { device: "cpu", precision: "fp32", threads: 32, dim: 32, turns: TURNS } as const;
+const WORK = [
+  { name: "Training, batch 50", work: "train", batch: 50 },
+  { name: "Training, batch 512", work: "train", batch: 512 },
+  { name: "Answering", work: "answer", batch: 256 },
+] as const;
 
 type Report = (error: unknown, reads?: Float32Array) => void;
 
@@ -41,20 +42,20 @@ function skipOps(): void {
 }
 
 async function* timeAll(scratch: string): AsyncGenerator<Line> {
-  const train = await loadQuestions(generatePassages(PASSAGES, 1));
+  const data = await loadQuestions(generatePassages(PASSAGES, 1));
   for (const variant of ["full", "matched"] as const) {
     const model = join(scratch, `${variant}.safetensors`);
-    for (const batch of [50, 512]) {
-      const settings = { preset: "paper", variant, dim: DIM, batch, epochs: PASSES } as const;
-      const { reader, epochs } = await trainReader({ ...DEVICE, ...settings, train });
-      if (batch === 50) await reader.save(model);
-      await reader.dispose();
-      yield { variant, work: `Training, batch ${batch}`, speeds: epochs.map((one) => one.trainQuestionsPerSecond) };
+    await readerPasses({ ...SETUP, ...WORK[0], variant, data, model, turns: 0 });
+    for (const row of WORK) {
+      const { speeds } = await readerPasses({
+        ...SETUP,
+        ...row,
+        variant,
+        data,
+        model: row.work === "answer" ? model : undefined,
+      });
+      yield { variant, work: row.name, speeds };
     }
-    await using reader = await loadReader(model, DEVICE);
-    const speeds: number[] = [];
-    while (speeds.length < PASSES) speeds.push((await reader.evaluate(train)).questionsPerSecond);
-    yield { variant, work: "Answering", speeds };
   }
 }
 
@@ -65,11 +66,6 @@ const COLUMNS: readonly Column<Line>[] = [
 ];
 
 skipOps();
-const scratch = await mkdtemp(join(tmpdir(), "dynctx-bench-"));
-try {
-  const lines: Line[] = [];
-  for await (const line of timeAll(scratch)) lines.push(line);
-  console.log(formatTable(COLUMNS, lines, [`${PASSAGES} generated passages; medians of ${PASSES - 1} passes`]));
-} finally {
-  await rm(scratch, { recursive: true });
-}
+const lines: Line[] = [];
+for await (const line of timeAll(scratchFolder())) lines.push(line);
+console.log(formatTable(COLUMNS, lines, [`${PASSAGES} generated passages; medians of ${TURNS} passes`]));

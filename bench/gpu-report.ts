@@ -1,4 +1,5 @@
 // The results on a GPU, and their table.
+import type { Verdicts } from "./gpu-tests.js";
 import { bestOf, type PeerOutcome } from "./peer.js";
 import { type DeviceName, type Outcome, type Row, succeeded, type Timing } from "./rows.js";
 import { type Column, formatTable, whole } from "./table.js";
@@ -14,7 +15,7 @@ export interface Report {
   readonly device: DeviceName;
   /** The hardware, the peer's version, the input, and whatever was left out. */
   readonly about: readonly string[];
-  readonly tests: Readonly<Record<string, boolean>>;
+  readonly tests: Verdicts;
   readonly rows: readonly Comparison[];
 }
 

@@ -9,7 +9,7 @@ const ON_THE_GPU = ["--require", "cuda", "--backend", "cuda"];
 export const NATIVE_TESTS = `${BUILD_FOLDER}/dynctx-test`;
 
 /** Whether each check passed. */
-export type Verdicts = Record<string, boolean>;
+export type Verdicts = Readonly<Record<string, boolean>>;
 
 export async function buildForGpu(): Promise<boolean> {
   const cores = `${availableParallelism()}`;
@@ -29,7 +29,7 @@ export async function runGpuTests(nativeTests: string): Promise<Verdicts> {
   };
 }
 
-/** A sanitizer slows every launch on the host, so the tests are dealt to several processes. */
+/** Racecheck is slow in one process, so the tests are dealt to several processes. */
 export async function runSanitizers(nativeTests: string, shards: number): Promise<Verdicts> {
   const isClean = async (tool: string, ...selection: string[]): Promise<boolean> => {
     // One test runs out of memory on purpose, and the tests check every other call's status themselves.

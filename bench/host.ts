@@ -3,14 +3,14 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { type ClozeRecord, loadReader, loadTranslator, type Pair, trainReader, trainTranslator } from "dynctx";
+import { cli } from "./features/feature.js";
 import { generatePassages } from "./generate.js";
+import { scratchFolder } from "./processes.js";
 
 interface Subject<Input> {
   /** At the size of real data. */
@@ -49,8 +49,7 @@ const seq2seq: Subject<Pair> = {
 
 const [check, kind = "reader"] = process.argv.slice(2);
 const subject: Subject<unknown> = kind === "reader" ? reader : seq2seq;
-const folder = mkdtempSync(join(tmpdir(), "dynctx-"));
-process.on("exit", () => rmSync(folder, { recursive: true }));
+const folder = scratchFolder();
 const out = join(folder, "model.safetensors");
 const few = (count: number, from = 0): unknown[] => Array.from({ length: count }, (_, at) => subject.small(from + at));
 
@@ -121,10 +120,10 @@ async function loads(): Promise<void> {
 async function kills(): Promise<void> {
   const data = join(folder, "data");
   writeFileSync(data, `${few(3000).map(subject.line).join("\n")}\n`);
-  const command = fileURLToPath(new URL("cli/dynctx-train.js", import.meta.resolve("dynctx")));
+  const [program, ...command] = cli("dynctx-train", kind, "--train", data);
   const options = "--dim 16 --epochs 4 --batch 20 --optimizer rmsprop --threads 1 --checkpoint-minutes 0".split(" ");
   const train = (path: string, ...more: string[]) =>
-    spawn(process.execPath, [command, kind, "--train", data, "--out", path, ...options, ...more], { stdio: "ignore" });
+    spawn(program, [...command, "--out", path, ...options, ...more], { stdio: "ignore" });
 
   const start = performance.now();
   await once(train(out), "exit");

@@ -100,12 +100,7 @@ export class Inputs {
       for (const [name, lines] of generateTestSet(this.dice())) await this.file(join("wmt", name), () => lines);
     };
     const folder = this.sources.wmt ?? (await this.once("wmt", generate));
-    return {
-      reference: join(folder, "reference.txt"),
-      systems: readdirSync(join(folder, "systems")).map((name) => join(folder, "systems", name)),
-      humanSystem: join(folder, "human-system.csv"),
-      humanSegment: join(folder, "human-segment.csv"),
-    };
+    return testSetIn(folder);
   }
 
   article(): Promise<string> {
@@ -133,4 +128,13 @@ export class Inputs {
 
 async function bothSides(make: (side: keyof PairFiles) => Promise<string>): Promise<PairFiles> {
   return { source: await make("source"), target: await make("target") };
+}
+
+export function testSetIn(folder: string): TestSetFiles {
+  return {
+    reference: join(folder, "reference.txt"),
+    systems: readdirSync(join(folder, "systems")).map((name) => join(folder, "systems", name)),
+    humanSystem: join(folder, "human-system.csv"),
+    humanSegment: join(folder, "human-segment.csv"),
+  };
 }

@@ -1,6 +1,9 @@
 // Everything runs in a child process, so that a crash or a hang costs one result and not the run.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -15,6 +18,13 @@ export interface Failure {
 
 export function script(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url));
+}
+
+/** It lasts as long as this process. */
+export function scratchFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), "dynctx-bench-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
 }
 
 /** Runs in the repository with all output on standard error, and says whether it succeeded. */

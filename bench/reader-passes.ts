@@ -1,9 +1,12 @@
 // Runs one of the reader's rows through the public API.
-import { type ClozeSource, loadQuestions, loadReader, trainReader } from "dynctx";
+import { type ClozeSource, loadQuestions, loadReader, trainReader, type Variant } from "dynctx";
 import { generatePassages, QUESTIONS_A_PASSAGE } from "./generate.js";
 import type { Row, Setup } from "./rows.js";
 
-export interface Job extends Row, Setup {
+export interface Job extends Row, Omit<Setup, "data"> {
+  readonly data: ClozeSource;
+  /** By default, the paper's. */
+  readonly variant?: Variant;
   /** Written by training and read by answering. */
   readonly model?: string;
 }
@@ -16,11 +19,11 @@ interface Passes {
 export const CNN_QA_QUESTIONS = 380_000;
 
 async function train(job: Job, data: ClozeSource, epochs: number): Promise<Passes> {
-  const { device, precision, threads, dim, batch, model } = job;
+  const { device, precision, threads, variant, dim, batch, model } = job;
   let questions = 0;
   const training = await trainReader({
     preset: "paper",
-    ...{ device, precision, threads, dim, batch, epochs },
+    ...{ device, precision, threads, variant, dim, batch, epochs },
     train: data,
     out: model,
     onStart: (plan) => {

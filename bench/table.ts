@@ -23,3 +23,13 @@ export function formatTable<Line>(
   const table = strips[0].map((_, at) => `| ${strips.map((strip) => strip[at]).join(" | ")} |`);
   return [...table, "", ...notes.map((note) => `- ${note}`)].join("\n");
 }
+
+/** For a table whose rows take long, and appear one by one. */
+export function printHeader(titles: readonly string[]): void {
+  printRow(titles);
+  printRow(titles.map(() => "---"));
+}
+
+export function printRow(cells: readonly string[]): void {
+  console.log(`| ${cells.join(" | ")} |`);
+}

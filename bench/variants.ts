@@ -2,6 +2,7 @@
 
 import { type Evaluation, loadQuestions, type TrainOptions, trainReader } from "dynctx";
 import yargs from "yargs";
+import { printHeader, printRow } from "./table.js";
 
 const args = yargs(process.argv.slice(2))
   .scriptName("npm run bench:variants --")
@@ -63,12 +64,10 @@ async function run(options: Partial<TrainOptions>): Promise<Run> {
   return { valid: await reader.evaluate(valid), test: await reader.evaluate(test), seconds };
 }
 
-const printRow = (...cells: readonly string[]): void => console.log(`| ${cells.join(" | ")} |`);
 const percent = (share: number): string => (100 * share).toFixed(1);
 
 const HEADER = ["Model", "Paper, valid / test", "Valid", "Test", "Test, by seed", "Seconds to train"];
-printRow(...HEADER);
-printRow(...HEADER.map(() => "---"));
+printHeader(HEADER);
 let last: Run | undefined;
 for (const { name, paper = "", options } of ROWS) {
   if (args.only && !args.only.some((start) => name.startsWith(start))) continue;
@@ -77,7 +76,7 @@ for (const { name, paper = "", options } of ROWS) {
   const mean = (of: (one: Run) => number): number => runs.reduce((sum, one) => sum + of(one), 0) / runs.length;
   const accuracies = (["valid", "test"] as const).map((split) => percent(mean((one) => one[split].accuracy)));
   const bySeed = runs.map((one) => percent(one.test.accuracy)).join(", ");
-  printRow(name, paper, ...accuracies, bySeed, mean(({ seconds }) => seconds).toFixed(0));
+  printRow([name, paper, ...accuracies, bySeed, mean(({ seconds }) => seconds).toFixed(0)]);
   [last] = runs;
 }
 const BASELINES = [
@@ -85,5 +84,5 @@ const BASELINES = [
   ["Most frequent that is not in the question", "mostFrequentNotInQuestion"],
 ] as const;
 for (const [name, key] of BASELINES) {
-  if (last) printRow(name, "", percent(last.valid.baselines[key]), percent(last.test.baselines[key]), "", "");
+  if (last) printRow([name, "", percent(last.valid.baselines[key]), percent(last.test.baselines[key]), "", ""]);
 }
