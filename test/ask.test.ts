@@ -1,10 +1,8 @@
 import { statSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
-import { writeModelFile } from "../src/data/model-file.js";
 import { ask, loadReader } from "../src/index.js";
-import { VARIANT_NAMES, VARIANTS } from "../src/reader/defaults.js";
-import { PASSAGES, randomModel } from "./support/examples.js";
-import { scratch } from "./support/files.js";
+import { VARIANT_NAMES } from "../src/reader/defaults.js";
+import { PASSAGES, savedModel } from "./support/examples.js";
 import { PlainReader } from "./support/plain-reader.js";
 
 const TEXT = `Dr. Amélie Okafor opened a clinic in Lisbon last spring. 🙂 Okafor had studied in Geneva.
@@ -54,9 +52,7 @@ describe("the built-in model", () => {
 });
 
 test.each(VARIANT_NAMES)("%s explains itself with the plain reader's attention and scores", async (variant) => {
-  const { plain, file } = randomModel({ dim: 5, ...VARIANTS[variant] });
-  const path = scratch("model.safetensors");
-  await writeModelFile(path, file);
+  const { plain, path } = await savedModel(variant, 5);
   const reader = await loadReader(path);
   const [{ passage, questions }] = PASSAGES;
   for (const [at, asked] of questions.entries()) {

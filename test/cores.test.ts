@@ -1,8 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { usableCores } from "../src/runtime/cores.js";
-import { scratch } from "./support/files.js";
+import { folderOf } from "./support/files.js";
 
 vi.mock("node:os", async (original) => ({ ...(await original<object>()), availableParallelism: () => 8 }));
 
@@ -18,12 +16,7 @@ test.each([
   ["version 1", "5:cpuset:/\n4:cpu,cpuacct:/docker/1f\n0::/\n", legacy(400_000), 4],
   ["version 1 without a quota", "4:cpu,cpuacct:/\n", legacy(-1), 8],
 ])("counts the cores with %s", (_, groups, files, cores) => {
-  const root = scratch("root");
-  const write = (path: string, text: string): void => {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  };
-  if (groups) write("proc/self/cgroup", groups);
-  for (const [path, text] of Object.entries(files)) write(`sys/fs/cgroup/${path}`, text);
+  const limits = Object.entries(files).map(([path, text]) => [`sys/fs/cgroup/${path}`, text]);
+  const root = folderOf({ ...(groups && { "proc/self/cgroup": groups }), ...Object.fromEntries(limits) });
   expect(usableCores(root)).toBe(cores);
 });

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { writeModelFile } from "../src/data/model-file.js";
 import {
   type ClozeRecord,
   type DeviceOptions,
@@ -11,9 +10,8 @@ import {
   trainReader,
 } from "../src/index.js";
 import { Random } from "../src/random.js";
-import { VARIANTS } from "../src/reader/defaults.js";
 import { exerciseOn } from "../src/reader/practice.js";
-import { PASSAGES, randomModel, stories } from "./support/examples.js";
+import { PASSAGES, savedModel, stories } from "./support/examples.js";
 import { scratch } from "./support/files.js";
 
 /** Each entity does something that no other passage has, so only matching words can tell which one is meant. */
@@ -115,8 +113,7 @@ test("an exercise asks for a remaining entity, in words of a sentence that is go
 
 describe("evaluation", () => {
   async function randomReader(dim: number, options?: DeviceOptions) {
-    const path = scratch("model.safetensors");
-    await writeModelFile(path, randomModel({ dim, ...VARIANTS.matched }).file);
+    const { path } = await savedModel("matched", dim);
     return loadReader(path, options);
   }
 

@@ -1,19 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { writeModelFile } from "../src/data/model-file.js";
 import { type DeviceOptions, loadReader, trainReader } from "../src/index.js";
-import { VARIANT_NAMES, VARIANTS, type Variant } from "../src/reader/defaults.js";
+import { VARIANT_NAMES, type Variant } from "../src/reader/defaults.js";
 import { hasBf16, onEachBackend } from "./support/backends.js";
-import { PASSAGES, randomModel } from "./support/examples.js";
+import { PASSAGES, savedModel } from "./support/examples.js";
 import { scratch } from "./support/files.js";
 import { expectGradients } from "./support/gradients.js";
-import { type PlainModel, PlainReader } from "./support/plain-reader.js";
-
-async function savedModel(variant: Variant, dim: number): Promise<{ plain: PlainModel; path: string }> {
-  const { plain, file } = randomModel({ dim, ...VARIANTS[variant] });
-  const path = scratch("model.safetensors");
-  await writeModelFile(path, file);
-  return { plain, path };
-}
+import { PlainReader } from "./support/plain-reader.js";
 
 async function checkAnswers(variant: Variant, dim: number, options: DeviceOptions, tolerance: number): Promise<void> {
   const { plain, path } = await savedModel(variant, dim);

@@ -1,11 +1,11 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readScores, writeScores } from "../src/data/score-tables.js";
 import { readSentencePairs } from "../src/data/sentence-pairs.js";
 import { loadTestSet } from "../src/data/test-set.js";
-import { scratch } from "./support/files.js";
+import { folderOf, scratch } from "./support/files.js";
 
 const segments = (...texts: string[]) =>
   `<p>${texts.map((text, at) => `<seg id="${at + 1}">${text}</seg>`).join("\n")}</p>`;
@@ -41,12 +41,9 @@ test("refuses different line counts with both", async () => {
 });
 
 test("names a system by as much of its path as tells it apart", async () => {
-  const root = dirname(scratch("any"));
-  const paths = ["old/run/out.txt", "new/run/out.txt", "best/out.txt", "best/other.en"].map((path) => join(root, path));
-  for (const path of paths) {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, "a\n");
-  }
+  const names = ["old/run/out.txt", "new/run/out.txt", "best/out.txt", "best/other.en"];
+  const root = folderOf(Object.fromEntries(names.map((name) => [name, "a\n"])));
+  const paths = names.map((name) => join(root, name));
   const { systems } = await loadTestSet({ references: [["a"]], systems: paths });
   expect(systems.map(({ name }) => name)).toEqual(["old/run/out", "new/run/out", "best/out", "other.en"]);
 });

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createReadStream, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
@@ -7,6 +6,7 @@ import { readTranslator } from "../src/seq2seq/stored.js";
 import { onEachBackend } from "./support/backends.js";
 import { dynctx, failure, run, scriptOf } from "./support/commands.js";
 import { fixture, fromJsonLines, scratch } from "./support/files.js";
+import { node } from "./support/processes.js";
 
 const MODEL = fixture("seq2seq-format-1.safetensors");
 const EXPECTED = fromJsonLines<{ source: string; translation: string; vector: number[] }>(
@@ -39,7 +39,7 @@ test("translates a file line for line", () => {
 });
 
 test("answers each line of standard input without waiting for the next", async () => {
-  const child = spawn(process.execPath, [scriptOf("dynctx"), "translate", "--model", MODEL]);
+  const { child } = node(scriptOf("dynctx"), "translate", "--model", MODEL);
   for (const [at, source] of SOURCES.entries()) {
     child.stdin.write(`${source}\n`);
     expect(`${await once(child.stdout, "data")}`).toBe(`${TRANSLATIONS[at]}\n`);

@@ -1,6 +1,9 @@
+import { writeModelFile } from "../../src/data/model-file.js";
 import { story } from "../../src/demo/stories.js";
 import type { ClozeRecord } from "../../src/index.js";
 import { Random } from "../../src/random.js";
+import { VARIANTS, type Variant } from "../../src/reader/defaults.js";
+import { scratch } from "./files.js";
 import type { PlainModel, PlainPassage } from "./plain-reader.js";
 
 /** Out of order, and with fewer slots than a passage has entities. */
@@ -84,4 +87,11 @@ export function randomModel(shape: Pick<PlainModel, "dim" | "byway" | "maxPoolin
 export function stories(count: number): ClozeRecord[] {
   const random = new Random(count);
   return Array.from({ length: count }, () => story(random, true));
+}
+
+export async function savedModel(variant: Variant, dim: number): Promise<{ plain: PlainModel; path: string }> {
+  const { plain, file } = randomModel({ dim, ...VARIANTS[variant] });
+  const path = scratch("model.safetensors");
+  await writeModelFile(path, file);
+  return { plain, path };
 }

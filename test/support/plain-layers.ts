@@ -22,6 +22,12 @@ export function logSoftmax(scores: Vector): Vector {
   return scores.map((score) => score - total);
 }
 
+export function weighted(vectors: readonly Vector[], scores: Vector): Vector {
+  return logSoftmax(scores)
+    .map((logWeight, at) => scale(vectors[at], Math.exp(logWeight)))
+    .reduce(add);
+}
+
 export class PlainLayers {
   constructor(private readonly tensors: Tensors) {}
 

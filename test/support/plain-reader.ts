@@ -1,7 +1,7 @@
 // The reader's equations, one sentence at a time in float64. It shares no code with the product.
 
 import { isEntity, type PlainWords, plainFeatures, wrapped } from "./plain-features.js";
-import { add, dot, logSoftmax, mean, PlainLayers, scale, tanh, type Vector } from "./plain-layers.js";
+import { add, dot, logSoftmax, mean, PlainLayers, scale, tanh, type Vector, weighted } from "./plain-layers.js";
 
 export interface PlainModel {
   readonly byway: boolean;
@@ -20,12 +20,6 @@ export interface PlainPassage {
 }
 
 const entitiesIn = (text: string): string[] => [...new Set(text.split(" ").filter(isEntity))];
-
-function weighted(vectors: readonly Vector[], scores: Vector): Vector {
-  return logSoftmax(scores)
-    .map((logWeight, at) => scale(vectors[at], Math.exp(logWeight)))
-    .reduce(add);
-}
 
 export class PlainReader extends PlainLayers {
   /** By candidate, for the latest question: the byway's weight, and then each sentence's. */

@@ -1,6 +1,6 @@
 // The translator's equations, one sentence at a time in float64. It shares no code with the product.
 
-import { add, dot, logSoftmax, PlainLayers, scale, type Tensors, tanh, type Vector } from "./plain-layers.js";
+import { add, dot, logSoftmax, PlainLayers, type Tensors, tanh, type Vector, weighted } from "./plain-layers.js";
 
 export interface PlainTranslatorModel {
   readonly dim: number;
@@ -96,9 +96,7 @@ export class PlainTranslator extends PlainLayers {
       if (attention === "general") return dot(query, key);
       return dot(this.tensor("attention.vector"), tanh(add(this.times("attention.query", query), key)));
     });
-    return logSoftmax(scores)
-      .map((logWeight, at) => scale(states[at], Math.exp(logWeight)))
-      .reduce(add);
+    return weighted(states, scores);
   }
 
   private step(name: string, input: Vector, state: State): State {

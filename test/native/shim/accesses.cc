@@ -32,22 +32,23 @@ History* historyOf(const void* address) {
   return cluster.kernel().memory->historyOf(address);
 }
 
+template <auto kRecord>
+void note(const char* kind, const void* address, size_t bytes, const void* code) {
+  History* history = historyOf(address);
+  if (history == nullptr) return;
+  const Knowledge& thread = Cluster::current().thread().knowledge;
+  const Access access = thread.access(code);
+  forbid((history->*kRecord)(address, bytes, thread, access), kind, access);
+}
+
 }  // namespace
 
 void noteRead(const void* address, size_t bytes, const void* code) {
-  History* history = historyOf(address);
-  if (history == nullptr) return;
-  const Knowledge& thread = Cluster::current().thread().knowledge;
-  const Access access = thread.access(code);
-  forbid(history->read(address, bytes, thread, access), "read", access);
+  note<&History::read>("read", address, bytes, code);
 }
 
 void noteWrite(const void* address, size_t bytes, const void* code) {
-  History* history = historyOf(address);
-  if (history == nullptr) return;
-  const Knowledge& thread = Cluster::current().thread().knowledge;
-  const Access access = thread.access(code);
-  forbid(history->write(address, bytes, thread, access), "write", access);
+  note<&History::write>("write", address, bytes, code);
 }
 
 void noteAsynchronousWrite(Block& block, const void* address, size_t bytes, const Access& access) {
