@@ -1,26 +1,27 @@
 import { probe } from "./reader/probe.js";
 import { type BackendReport, diagnoseBackend } from "./runtime/diagnose.js";
 
-export { type ClozeSet, type ClozeSource, type LoadOptions, loadQuestions, type SetCounts } from "./data/cloze.js";
-export type { ClozeRecord, QuestionRecord } from "./data/cloze-record.js";
-export { LIMITS } from "./data/limits.js";
-export type { Pair, PairSource } from "./data/pairs.js";
-export type { HumanSegmentScore, HumanSystemScore } from "./data/score-tables.js";
-export type { SentencePair } from "./data/sentence-pairs.js";
-export type { VectorCoverage } from "./data/vectors.js";
+export { type ClozeSet, type ClozeSource, type LoadOptions, loadQuestions, type SetCounts } from "./data/cloze/load.js";
+export type { ClozeRecord, QuestionRecord } from "./data/cloze/record.js";
+export type { Pair, PairSource } from "./data/parallel/pairs.js";
+export type { SentencePair } from "./data/parallel/sentence-pairs.js";
+export type { HumanSegmentScore, HumanSystemScore } from "./data/ratings/score-tables.js";
+export type { VectorCoverage } from "./data/vectors/vectors.js";
 export { DynctxError, type ErrorCode } from "./errors.js";
+export { LIMITS } from "./io/limits.js";
 export type { Interval } from "./metrics/bootstrap.js";
 export { type CorrelateOptions, type Correlation, correlate } from "./metrics/correlate.js";
 export type { Method } from "./metrics/defaults.js";
 export { scatterPlot } from "./metrics/plot.js";
 export { type ScoreOptions, type Scores, type SystemScore, score } from "./metrics/score.js";
 export { type SimilarityOptions, similarities, similarity } from "./metrics/similarity.js";
-export type { Answer, AnswerOptions, Candidate, Progress } from "./reader/answering.js";
 export { explanationPage } from "./reader/ask/page.js";
 export type { AskOptions, Evidence, RankedName, Reply } from "./reader/ask/reply.js";
+export type { Answer, AnswerOptions, Candidate, Progress } from "./reader/cloze/answering.js";
+export type { Baselines, Evaluation } from "./reader/cloze/evaluation.js";
+export type { Familiarity } from "./reader/cloze/familiarity.js";
+export { prepare } from "./reader/cloze/prepare.js";
 export type { ReaderSettings, Variant } from "./reader/defaults.js";
-export type { Baselines, Evaluation } from "./reader/evaluation.js";
-export { prepare } from "./reader/prepare.js";
 export { ask, type EvaluateOptions, loadReader, type Reader } from "./reader/reader.js";
 export {
   type EpochReport,
@@ -29,9 +30,7 @@ export {
   type TrainOptions,
   trainReader,
 } from "./reader/train.js";
-export type { Familiarity } from "./reader/unknown.js";
 export type { DeviceChoice, DeviceOptions } from "./runtime/choose-device.js";
-export type { CallOptions } from "./runtime/loaded-model.js";
 export type { TranslatorSettings } from "./seq2seq/defaults.js";
 export type { EncodedSentence } from "./seq2seq/encoding.js";
 export {
@@ -42,6 +41,7 @@ export {
   trainTranslator,
 } from "./seq2seq/train.js";
 export { type EmbedOptions, loadTranslator, type TranslateOptions, type Translator } from "./seq2seq/translator.js";
+export type { CallOptions } from "./serving/loaded-model.js";
 export type { TextDocument } from "./text/documents.js";
 export { type Prepared, type PrepareOptions, prepareQuestions, type TextSource } from "./text/prepare.js";
 export { DivergedError, type TrainingProgress } from "./training/fit.js";

@@ -43,7 +43,7 @@ export function passageFile({ file, text }: Asking): string | undefined {
 }
 
 async function passageIn(file?: string): Promise<string> {
-  const { readText } = await import("../data/lines.js");
+  const { readText } = await import("../io/lines.js");
   if (file) return readText(file);
   if (!process.stdin.isTTY) return readText("standard input", process.stdin);
   throw new DynctxError("INVALID_OPTION", "No passage. Name a file after the question, pass --text, or pipe it in.");

@@ -1,5 +1,5 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
-import { SPLITS } from "../data/splits.js";
+import { SPLITS } from "../io/splits.js";
 import { DEFAULT_ANSWERING_BATCH } from "../reader/defaults.js";
 
 export const PARSING = { "duplicate-arguments-array": false, "dot-notation": false, "parse-positional-numbers": false };

@@ -1,8 +1,8 @@
 // Results go to standard output, and everything else to standard error.
 
 import { once } from "node:events";
-import { percent } from "../data/markup.js";
 import type { DeviceChoice, Familiarity, SetCounts, VectorCoverage } from "../index.js";
+import { percent } from "../report/markup.js";
 
 /** Resolves when standard output can take more. */
 export async function print(line: string): Promise<void> {

@@ -8,7 +8,7 @@ import {
   readHumanSystems,
   readScores,
   type SystemLines,
-} from "../data/score-tables.js";
+} from "../data/ratings/score-tables.js";
 import { DynctxError } from "../errors.js";
 import { checkOptions, optionError } from "../options.js";
 import { BOOTSTRAP_OPTIONS, type BootstrapOptions, type Interval } from "./bootstrap.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { checkLimit, locating } from "../data/input.js";
-import { LIMITS } from "../data/limits.js";
-import type { Pair } from "../data/pairs.js";
+import type { Pair } from "../data/parallel/pairs.js";
+import { checkLimit, locating } from "../io/input.js";
+import { LIMITS } from "../io/limits.js";
 import { optionError } from "../options.js";
 import { alignCharacters } from "./characters.js";
 import { chrf } from "./chrf.js";

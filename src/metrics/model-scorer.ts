@@ -1,14 +1,14 @@
 // The methods that use a translator. Loaded only when one is needed, so that the others never touch the addon.
 
 import { createHash } from "node:crypto";
-import type { Pair } from "../data/pairs.js";
+import type { Pair } from "../data/parallel/pairs.js";
+import { withOutputs } from "../io/outputs.js";
 import type { DeviceOptions } from "../runtime/choose-device.js";
 import { Device } from "../runtime/device.js";
-import type { CallOptions } from "../runtime/loaded-model.js";
-import { withOutputs } from "../runtime/outputs.js";
 import { writeTranslator } from "../seq2seq/stored.js";
 import { type TranslatorTrainOptions, trainTranslator } from "../seq2seq/train.js";
 import { loadTranslator, type Translator } from "../seq2seq/translator.js";
+import type { CallOptions } from "../serving/loaded-model.js";
 import { alignCharacters } from "./characters.js";
 import type { Method } from "./defaults.js";
 import { type Comparer, meanOfLines, type Scorer } from "./metric.js";

@@ -1,7 +1,7 @@
 // The scatter plot of systems: a metric's score against people's.
 
-import { COLOURS, dot, FONT, grid, line, type Point, svg, text } from "../data/chart.js";
 import { checkArgument } from "../options.js";
+import { COLOURS, dot, FONT, grid, line, type Point, svg, text } from "../report/chart.js";
 import type { Correlation } from "./correlate.js";
 import { covariance, mean } from "./statistics.js";
 

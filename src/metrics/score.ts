@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { checkNotInputs } from "../data/overwriting.js";
-import { loadTestSet, type TestSet, type TestSetInput, type Text } from "../data/test-set.js";
+import { loadTestSet, type TestSet, type TestSetInput, type Text } from "../data/parallel/test-set.js";
+import { withOutputs } from "../io/outputs.js";
+import { checkNotInputs } from "../io/overwriting.js";
 import { checkOptions, optionError } from "../options.js";
-import { withOutputs } from "../runtime/outputs.js";
 import { version } from "../runtime/version.js";
 import {
   BOOTSTRAP_OPTIONS,
@@ -102,7 +102,7 @@ async function scoreWith(
   const systems = await scoreSystems(scorer.metric, testSet, baseline, settings, options.signal).finally(
     scorer.dispose,
   );
-  if (out !== undefined) await (await import("../data/score-tables.js")).writeScores(out, systems);
+  if (out !== undefined) await (await import("../data/ratings/score-tables.js")).writeScores(out, systems);
   const fields = { method, nrefs: references.length, ...scorer.signature, resamples, seed, version };
   return {
     method,

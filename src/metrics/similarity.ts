@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readSentencePairs, type SentencePair } from "../data/sentence-pairs.js";
+import { readSentencePairs, type SentencePair } from "../data/parallel/sentence-pairs.js";
 import { checkArgument, checkOptions } from "../options.js";
 import { DEFAULTS, type Method } from "./defaults.js";
 import { measure } from "./measure.js";

@@ -1,6 +1,6 @@
 // WMT spells one system in several ways: `OPPO` in XML, `OPPO.1201` in human scores, `newstest2020.en-ja.OPPO.1201` as a file.
 
-import type { HumanSystemScore, SystemLines } from "../data/score-tables.js";
+import type { HumanSystemScore, SystemLines } from "../data/ratings/score-tables.js";
 import { DynctxError } from "../errors.js";
 import { optionError } from "../options.js";
 

@@ -2,7 +2,7 @@
 
 import type { OptimizerName } from "../training/defaults.js";
 import type { LoopSettings } from "../training/loop.js";
-import type { Architecture } from "./network.js";
+import type { Architecture } from "./architectures/entity.js";
 
 export const VARIANTS = {
   basic: { byway: false, maxPooling: false, matchFeatures: false },

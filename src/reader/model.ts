@@ -1,21 +1,21 @@
-import type { Lexicon } from "../data/lexicon.js";
-import { candidateCount, type Passage } from "../data/passage.js";
-import { copyVectors, type WordVectors } from "../data/vectors.js";
-import type { HostTensor } from "../data/weights.js";
+import type { Lexicon } from "../data/cloze/lexicon.js";
+import { candidateCount, type Passage } from "../data/cloze/passage.js";
+import { copyVectors, type WordVectors } from "../data/vectors/vectors.js";
+import type { HostTensor } from "../io/weights.js";
+import { addScalars, logSoftmax } from "../nn/ops.js";
+import { Parameters } from "../nn/parameters.js";
+import type { Tape } from "../nn/tape.js";
 import type { Random } from "../random.js";
 import type { Device } from "../runtime/device.js";
-import { addScalars, logSoftmax } from "../runtime/ops.js";
-import { Parameters } from "../runtime/parameters.js";
-import type { Tape } from "../runtime/tape.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { inTurns } from "../turns.js";
-import { type BatchOptions, buildBatch, type NetworkBatch } from "./batch.js";
+import { type Dropout, ReaderNetwork, type Scores } from "./architectures/entity.js";
 import { VARIANTS } from "./defaults.js";
+import { type BatchOptions, buildBatch, type NetworkBatch } from "./entity/batch.js";
 import { buildMatchBatch, describePassages, type MatchBatch } from "./match/batch.js";
 import { Clues } from "./match/clues.js";
 import { Matcher } from "./match/matcher.js";
 import { stemsOf } from "./match/words.js";
-import { type Dropout, ReaderNetwork, type Scores } from "./network.js";
 import type { ReaderDescription, StoredReader } from "./stored.js";
 
 /** What a model makes of a lexicon's ids. */

@@ -1,6 +1,6 @@
-import { loadQuestions } from "../data/cloze.js";
-import type { ClozeRecord } from "../data/cloze-record.js";
-import { Vocabulary } from "../data/vocabulary.js";
+import { loadQuestions } from "../data/cloze/load.js";
+import type { ClozeRecord } from "../data/cloze/record.js";
+import { Vocabulary } from "../data/cloze/vocabulary.js";
 import { Random } from "../random.js";
 import type { Probe } from "../runtime/choose-device.js";
 import { trialStep } from "../training/trial-step.js";

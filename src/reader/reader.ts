@@ -1,18 +1,18 @@
 import { fileURLToPath } from "node:url";
-import { type ClozeSource, loadQuestions } from "../data/cloze.js";
-import type { Id } from "../data/cloze-record.js";
+import { type ClozeSource, loadQuestions } from "../data/cloze/load.js";
+import type { Id } from "../data/cloze/record.js";
 import { checkCall, checkEnsemble, checkLoading } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
-import { LoadedModel, onNewDevice } from "../runtime/loaded-model.js";
-import { type Answer, type AnswerOptions, answer } from "./answering.js";
+import { LoadedModel, onNewDevice } from "../serving/loaded-model.js";
 import { queryOfSet, queryOfText } from "./ask/query.js";
 import { type AskOptions, checkAskOptions, type Reply, reply } from "./ask/reply.js";
-import { type Evaluation, evaluate } from "./evaluation.js";
+import { type Answer, type AnswerOptions, answer } from "./cloze/answering.js";
+import { type Evaluation, evaluate } from "./cloze/evaluation.js";
+import { type Familiarity, familiarityOf } from "./cloze/familiarity.js";
 import { ReaderModel } from "./model.js";
 import { probe } from "./probe.js";
 import type { ModelSettings } from "./settings.js";
 import { descriptionOf, readReader, type StoredReader, writeReader } from "./stored.js";
-import { type Familiarity, familiarityOf } from "./unknown.js";
 
 export interface EvaluateOptions extends AnswerOptions {
   readonly ensemble?: readonly Reader[];

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { InputError, validate } from "../data/input.js";
-import { readModelFile, writeModelFile } from "../data/model-file.js";
-import { DAMAGED } from "../data/safetensors.js";
-import { Vocabulary } from "../data/vocabulary.js";
-import type { Weights } from "../data/weights.js";
+import { Vocabulary } from "../data/cloze/vocabulary.js";
+import { InputError, validate } from "../io/input.js";
+import { readModelFile, writeModelFile } from "../io/model-file.js";
+import { DAMAGED } from "../io/safetensors.js";
+import type { Weights } from "../io/weights.js";
 import { dimSchema } from "../training/settings.js";
 import { VARIANT_NAMES, VARIANTS } from "./defaults.js";
 import type { WordTable } from "./match/words.js";

@@ -1,6 +1,6 @@
-import { type ClozeSource, loadForTraining, type SetCounts } from "../data/cloze.js";
-import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors.js";
-import { Vocabulary } from "../data/vocabulary.js";
+import { type ClozeSource, loadForTraining, type SetCounts } from "../data/cloze/load.js";
+import { Vocabulary } from "../data/cloze/vocabulary.js";
+import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
 import { DynctxError } from "../errors.js";
 import { optionError } from "../options.js";
 import { Random } from "../random.js";
@@ -9,17 +9,17 @@ import { fit, type Recipe, type RunOptions } from "../training/fit.js";
 import type { Identity } from "../training/identity.js";
 import type { EpochResult } from "../training/loop.js";
 import { checkStart, type StartOptions } from "../training/start.js";
+import { countQuestions, type Examples, setAside } from "./cloze/batching.js";
+import { countCorrect } from "./cloze/evaluation.js";
+import { defaultPractice, practise } from "./cloze/practice.js";
+import { answerable, contentsOf, readerTask } from "./cloze/task.js";
 import { type ReaderSettings, VARIANTS } from "./defaults.js";
-import { countCorrect } from "./evaluation.js";
 import { countWords } from "./match/words.js";
 import { type Batch, ReaderModel } from "./model.js";
-import { defaultPractice, practise } from "./practice.js";
 import { probe } from "./probe.js";
 import { Reader } from "./reader.js";
-import { countQuestions, type Examples, setAside } from "./select.js";
 import { resolveSettings, type SettingsOptions } from "./settings.js";
 import { learntOf, type ReaderDescription, readReader, type StoredReader, writeReader } from "./stored.js";
-import { answerable, contentsOf, readerTask } from "./task.js";
 
 export interface TrainOptions extends SettingsOptions, StartOptions, DeviceOptions, RunOptions<EpochReport> {
   readonly train: ClozeSource;

@@ -1,4 +1,4 @@
-import { PIECE_FLOATS } from "../data/weights.js";
+import { PIECE_FLOATS } from "../io/weights.js";
 
 export interface Range {
   readonly start: number;

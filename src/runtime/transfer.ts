@@ -1,6 +1,6 @@
 // Matrices between the host, unpadded, and the device. They go a piece at a time, so the event loop stays free.
 
-import { shrink, shrinkableFloats } from "../data/weights.js";
+import { shrink, shrinkableFloats } from "../io/weights.js";
 import type { Device } from "./device.js";
 import { type Axis, lengthOf, pad, unpad, unpaddedAxis } from "./padding.js";
 import { pipeline } from "./pipeline.js";

@@ -1,5 +1,5 @@
-import { BEGIN_ROW, END_ROW } from "../data/tokenizer.js";
 import { countUp } from "../runtime/groups.js";
+import { BEGIN_ROW, END_ROW } from "../text/tokenizer.js";
 
 /** A sentence as rows of an embedding. */
 export type Sentence = readonly number[];

@@ -1,4 +1,4 @@
-import { BEGIN_ROW, END_ROW } from "../data/tokenizer.js";
+import { BEGIN_ROW, END_ROW } from "../text/tokenizer.js";
 
 export interface Hypothesis {
   readonly word: number;

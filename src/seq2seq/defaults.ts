@@ -1,6 +1,6 @@
 // Nothing heavy is imported here, because --help prints these.
 
-import type { TokenizerSettings } from "../data/tokenizer.js";
+import type { TokenizerSettings } from "../text/tokenizer.js";
 import type { OptimizerName } from "../training/defaults.js";
 import type { LoopSettings } from "../training/loop.js";
 

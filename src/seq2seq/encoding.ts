@@ -1,10 +1,10 @@
+import type { Reading } from "../nn/cells.js";
+import { gatherInto } from "../nn/ops.js";
+import { Tape } from "../nn/tape.js";
 import { countUp, owners } from "../runtime/groups.js";
-import { gatherInto } from "../runtime/ops.js";
 import { unpad, unpaddedAxis } from "../runtime/padding.js";
-import { Tape } from "../runtime/tape.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { type Sentence, type Text, textOf } from "./batch.js";
-import type { Reading } from "./cells.js";
 import type { TranslatorModel } from "./model.js";
 import { SentenceBatcher } from "./sentence-batcher.js";
 

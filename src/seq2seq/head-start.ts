@@ -1,7 +1,7 @@
 // First weights and rates that reach in one epoch what plain ones reach in three. The equations stay the same.
 
-import { END_ROW } from "../data/tokenizer.js";
-import type { HostTensor, Weights } from "../data/weights.js";
+import type { HostTensor, Weights } from "../io/weights.js";
+import { END_ROW } from "../text/tokenizer.js";
 import type { EncodedPair } from "./batch.js";
 import type { ModelSettings } from "./settings.js";
 

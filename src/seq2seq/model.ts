@@ -1,8 +1,8 @@
-import type { WordVectors } from "../data/vectors.js";
-import type { HostTensor } from "../data/weights.js";
+import type { WordVectors } from "../data/vectors/vectors.js";
+import type { HostTensor } from "../io/weights.js";
+import { Parameters } from "../nn/parameters.js";
 import type { Random } from "../random.js";
 import type { Device } from "../runtime/device.js";
-import { Parameters } from "../runtime/parameters.js";
 import type { EncodedPair } from "./batch.js";
 import { giveHeadStart, rateFactorsOf, scale } from "./head-start.js";
 import { TranslatorNetwork } from "./network.js";

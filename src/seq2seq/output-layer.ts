@@ -1,5 +1,5 @@
-import type { Matrix, Parameter, Parameters } from "../runtime/parameters.js";
-import type { Tape, Variable } from "../runtime/tape.js";
+import type { Matrix, Parameter, Parameters } from "../nn/parameters.js";
+import type { Tape, Variable } from "../nn/tape.js";
 import { type Range, roundUp, type Tensor } from "../runtime/tensor.js";
 
 /** The most logits that exist at once. Longer batches take turns in the same memory. */

@@ -1,7 +1,7 @@
-import { Tokenizer } from "../data/tokenizer.js";
+import { Tape } from "../nn/tape.js";
 import { Random } from "../random.js";
 import type { Probe } from "../runtime/choose-device.js";
-import { Tape } from "../runtime/tape.js";
+import { Tokenizer } from "../text/tokenizer.js";
 import { trialStep } from "../training/trial-step.js";
 import { batchOf } from "./batch.js";
 import { DEFAULTS } from "./defaults.js";

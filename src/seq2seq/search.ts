@@ -1,10 +1,10 @@
+import type { State } from "../nn/cells.js";
+import { gather } from "../nn/ops.js";
+import { Tape, type Variable } from "../nn/tape.js";
 import { countUp } from "../runtime/groups.js";
-import { gather } from "../runtime/ops.js";
-import { Tape, type Variable } from "../runtime/tape.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { type Sentence, textOf } from "./batch.js";
 import { Beam } from "./beam.js";
-import type { State } from "./cells.js";
 import type { Memory, TranslatorNetwork } from "./network.js";
 import { SentenceBatcher } from "./sentence-batcher.js";
 

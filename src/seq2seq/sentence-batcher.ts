@@ -1,5 +1,5 @@
 import type { BackendName } from "../runtime/addon.js";
-import { Batcher } from "../runtime/batcher.js";
+import { Batcher } from "../serving/batcher.js";
 import { byLength, longestFirst, type Sentence } from "./batch.js";
 
 /** Runs sentences in batches of similar lengths, which concurrent calls share. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LIMITS } from "../data/limits.js";
+import { LIMITS } from "../io/limits.js";
 import { checkOptions, checkUnchanged } from "../options.js";
 import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
 import {

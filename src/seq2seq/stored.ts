@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { validate } from "../data/input.js";
-import { readModelFile, writeModelFile } from "../data/model-file.js";
-import { DAMAGED } from "../data/safetensors.js";
-import { Tokenizer } from "../data/tokenizer.js";
-import type { Weights } from "../data/weights.js";
+import { validate } from "../io/input.js";
+import { readModelFile, writeModelFile } from "../io/model-file.js";
+import { DAMAGED } from "../io/safetensors.js";
+import type { Weights } from "../io/weights.js";
+import { Tokenizer } from "../text/tokenizer.js";
 import { type ModelSettings, modelSettingsSchema } from "./settings.js";
 
 export type Languages = Readonly<Record<"source" | "target", Tokenizer>>;

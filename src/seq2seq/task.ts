@@ -1,8 +1,8 @@
 import { throwIfAborted } from "../errors.js";
+import { Tape } from "../nn/tape.js";
 import type { Random } from "../random.js";
 import { countUp } from "../runtime/groups.js";
 import { pipeline } from "../runtime/pipeline.js";
-import { Tape } from "../runtime/tape.js";
 import type { Task } from "../training/loop.js";
 import { type Batch, batchOf, type EncodedPair } from "./batch.js";
 import type { TranslatorSettings } from "./defaults.js";

@@ -1,10 +1,10 @@
-import { LIMITS } from "../data/limits.js";
-import { loadPairs, type PairSource, type Pairs } from "../data/pairs.js";
-import { Tokenizer } from "../data/tokenizer.js";
-import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors.js";
+import { loadPairs, type PairSource, type Pairs } from "../data/parallel/pairs.js";
+import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
 import { DynctxError } from "../errors.js";
+import { LIMITS } from "../io/limits.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
+import { Tokenizer } from "../text/tokenizer.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
 import type { Contents } from "../training/identity.js";
 import { checkStart, type StartOptions } from "../training/start.js";

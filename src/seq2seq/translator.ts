@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { checkLimit, InputError, locating } from "../data/input.js";
-import { LIMITS } from "../data/limits.js";
-import { checkLineSource, readLines } from "../data/lines.js";
 import { DynctxError, throwIfAborted } from "../errors.js";
+import { checkLimit, InputError, locating } from "../io/input.js";
+import { LIMITS } from "../io/limits.js";
+import { checkLineSource, readLines } from "../io/lines.js";
 import { checkCall, checkLoading, checkOptions } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
-import { type CallOptions, LoadedModel, onNewDevice } from "../runtime/loaded-model.js";
+import { type CallOptions, LoadedModel, onNewDevice } from "../serving/loaded-model.js";
 import { mapInTurns } from "../turns.js";
 import type { Sentence } from "./batch.js";
 import { DEFAULT_BEAM } from "./defaults.js";

@@ -2,11 +2,11 @@
 
 import { basename } from "node:path";
 import { z } from "zod";
-import { checkLimit, InputError, located, parseJson, validate } from "../data/input.js";
-import { LIMITS } from "../data/limits.js";
-import { readLines } from "../data/lines.js";
-import { type Member, membersOf } from "../data/members.js";
-import { checkNotInputs, identityOf, replacesInput } from "../data/overwriting.js";
+import { type Member, membersOf } from "../io/archives.js";
+import { checkLimit, InputError, located, parseJson, validate } from "../io/input.js";
+import { LIMITS } from "../io/limits.js";
+import { readLines } from "../io/lines.js";
+import { checkNotInputs, identityOf, replacesInput } from "../io/overwriting.js";
 import type { GivenEntity } from "./marked-text.js";
 
 export interface TextDocument {
@@ -131,7 +131,7 @@ function columnsFor({ textColumn, summaryColumn, entitiesColumn }: ColumnOptions
 const COLUMNS_REMEDY = "Name the columns with --text-column and --summary-column.";
 
 async function* table({ path, read }: Member, name: string, options: ColumnOptions): AsyncGenerator<Placed> {
-  const { streamRows } = await import("../data/table-stream.js");
+  const { streamRows } = await import("../io/table-stream.js");
   let count = 0;
   for await (const { row, line } of streamRows(path, read(), columnsFor(options), COLUMNS_REMEDY)) {
     const { id, text = "", summary } = row;

@@ -1,7 +1,7 @@
-import { checkLimit } from "../data/input.js";
-import { LIMITS } from "../data/limits.js";
 import { marker } from "../data/tokens.js";
-import { Directory, keyOf, type Mention } from "./directory.js";
+import { checkLimit } from "../io/input.js";
+import { LIMITS } from "../io/limits.js";
+import { Directory, keyOf, type Mention } from "./aliases.js";
 import { NameFinder, type Run } from "./names.js";
 import { splitSentences } from "./sentences.js";
 import { isCapitalised, type Span, splitWords, type Word } from "./words.js";

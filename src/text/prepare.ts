@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { ClozeRecord } from "../data/cloze-record.js";
-import { isIterable, locating } from "../data/input.js";
+import type { ClozeRecord } from "../data/cloze/record.js";
 import { DynctxError, throwIfAborted } from "../errors.js";
+import { isIterable, locating } from "../io/input.js";
 import { checkArgument, checkOptions } from "../options.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import { type ColumnOptions, documentsIn, type Placed, parseDocument, type TextDocument } from "./documents.js";

@@ -1,9 +1,9 @@
 // Makes fill-in-the-blank questions from a document.
 
-import type { ClozeRecord, QuestionRecord } from "../data/cloze-record.js";
-import { checkLimit } from "../data/input.js";
-import { LIMITS } from "../data/limits.js";
+import type { ClozeRecord, QuestionRecord } from "../data/cloze/record.js";
 import { BLANK } from "../data/tokens.js";
+import { checkLimit } from "../io/input.js";
+import { LIMITS } from "../io/limits.js";
 import type { TextDocument } from "./documents.js";
 import { MarkedText, namesIn, type Sentence, spaced, type Token } from "./marked-text.js";
 import { splitSentences } from "./sentences.js";

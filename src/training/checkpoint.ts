@@ -1,10 +1,10 @@
 // A loop's whole state as one safetensors file. The tensors stream to and from the device as it holds them.
 
 import { z } from "zod";
-import { fileError } from "../data/files.js";
-import { InputError, located, parseJson, validate } from "../data/input.js";
-import { type Header, type ReadOn, readInPieces, writeInPieces } from "../data/safetensors.js";
-import { allFinite } from "../data/weights.js";
+import { fileError } from "../io/files.js";
+import { InputError, located, parseJson, validate } from "../io/input.js";
+import { type Header, type ReadOn, readInPieces, writeInPieces } from "../io/safetensors.js";
+import { allFinite } from "../io/weights.js";
 import { pipeline } from "../runtime/pipeline.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { checkSameRun, type Identity, identitySchema } from "./identity.js";

@@ -1,4 +1,4 @@
-import { COLOURS, dot, grid, polyline, svg } from "../data/chart.js";
+import { COLOURS, dot, grid, polyline, svg } from "../report/chart.js";
 import type { EpochResult } from "./loop.js";
 
 /** How the curve shows a task's validation score. */

@@ -1,9 +1,9 @@
 // A whole training run, the same for every kind of model: epochs, checkpoints, aborts, and the files that it leaves.
 
-import { writeAtomically } from "../data/files.js";
-import { readModelFile } from "../data/model-file.js";
-import { discard, firstNonFinite, type Weights } from "../data/weights.js";
 import { AbortError, DynctxError, hasCode, unlessAborted } from "../errors.js";
+import { writeAtomically } from "../io/files.js";
+import { readModelFile } from "../io/model-file.js";
+import { discard, firstNonFinite, type Weights } from "../io/weights.js";
 import { optionError } from "../options.js";
 import { type DeviceChoice, withDevice } from "../runtime/choose-device.js";
 import type { Device } from "../runtime/device.js";

@@ -1,11 +1,11 @@
 import { DynctxError, throwIfAborted } from "../errors.js";
+import { Optimizer, type OptimizerOptions } from "../nn/optimizer.js";
+import type { Parameters } from "../nn/parameters.js";
+import { Tape } from "../nn/tape.js";
 import type { Random } from "../random.js";
-import type { Parameters } from "../runtime/parameters.js";
 import { pipeline } from "../runtime/pipeline.js";
-import { Tape } from "../runtime/tape.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { mapInTurns } from "../turns.js";
-import { Optimizer, type OptimizerOptions } from "./optimizer.js";
 
 export interface LoopSettings extends OptimizerOptions {
   readonly epochs: number;

@@ -1,9 +1,9 @@
 import { access } from "node:fs/promises";
 import { z } from "zod";
-import { checkNotInputs, trainingInputs } from "../data/overwriting.js";
 import { DynctxError } from "../errors.js";
+import { withOutputs } from "../io/outputs.js";
+import { checkNotInputs, trainingInputs } from "../io/overwriting.js";
 import { checkOptions, optionError } from "../options.js";
-import { withOutputs } from "../runtime/outputs.js";
 import { DEFAULT_CHECKPOINT_MINUTES } from "./defaults.js";
 
 export interface RunFileOptions {

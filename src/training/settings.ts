@@ -1,7 +1,7 @@
 // The options that every kind of model is trained with.
 
 import { z } from "zod";
-import { LIMITS } from "../data/limits.js";
+import { LIMITS } from "../io/limits.js";
 import { OPTIMIZERS, type OptimizerName } from "./defaults.js";
 
 export const dimSchema = z.int().min(1).max(LIMITS.dim);

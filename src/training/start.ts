@@ -1,4 +1,4 @@
-import { checkVectors } from "../data/vectors.js";
+import { checkVectors } from "../data/vectors/vectors.js";
 import { optionError } from "../options.js";
 
 /** What a model starts from, if not from random weights alone. */

@@ -1,7 +1,7 @@
-import type { Parameters } from "../runtime/parameters.js";
-import { Tape } from "../runtime/tape.js";
+import { Optimizer } from "../nn/optimizer.js";
+import type { Parameters } from "../nn/parameters.js";
+import { Tape } from "../nn/tape.js";
 import type { Tensor } from "../runtime/tensor.js";
-import { Optimizer } from "./optimizer.js";
 
 /**
  * For self-checks: one step of SGD on a tiny model. It returns the tensors that `forward` names, and then how the

@@ -1,8 +1,8 @@
-import { writeModelFile } from "../../src/data/model-file.js";
-import { story } from "../../src/demo/stories.js";
 import type { ClozeRecord } from "../../src/index.js";
+import { writeModelFile } from "../../src/io/model-file.js";
 import { Random } from "../../src/random.js";
 import { VARIANTS, type Variant } from "../../src/reader/defaults.js";
+import { story } from "../../src/reader/demo/stories.js";
 import { scratch } from "./files.js";
 import type { PlainModel, PlainPassage } from "./plain-reader.js";
 

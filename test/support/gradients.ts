@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { readSafetensors } from "../../src/data/safetensors.js";
+import { readSafetensors } from "../../src/io/safetensors.js";
 import { Random } from "../../src/random.js";
 import { dot, type Tensors } from "./plain-layers.js";
 

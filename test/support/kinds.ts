@@ -9,7 +9,7 @@ import {
   trainReader,
   trainTranslator,
 } from "../../src/index.js";
-import type { LoadedModel } from "../../src/runtime/loaded-model.js";
+import type { LoadedModel } from "../../src/serving/loaded-model.js";
 import type { RunOptions } from "../../src/training/fit.js";
 import { stories } from "./examples.js";
 import { toJsonLines } from "./files.js";

@@ -1,5 +1,5 @@
-import { percent } from "../../data/markup.js";
 import type { Answer } from "../../index.js";
+import { percent } from "../../report/markup.js";
 import { answeringOptions, command } from "../options.js";
 import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
 

@@ -1,5 +1,5 @@
-import { percent } from "../../data/markup.js";
 import type { Reply } from "../../index.js";
+import { percent } from "../../report/markup.js";
 import { askAbout, askingOptions } from "../asking.js";
 import { command, JSON_OPTION, number } from "../options.js";
 import { print } from "../output.js";

@@ -1,5 +1,5 @@
-import { checkNotInputs } from "../../data/overwriting.js";
 import type { Correlation, Interval } from "../../index.js";
+import { checkNotInputs } from "../../io/overwriting.js";
 import { DEFAULTS } from "../../metrics/defaults.js";
 import { optionError } from "../../options.js";
 import { command, JSON_OPTION, number, path, repeatable } from "../options.js";
@@ -26,8 +26,8 @@ export const correlate = command({
     const [library, { scatterPlot }, { writeAtomically }, { withOutputs }] = await Promise.all([
       import("../../metrics/correlate.js"),
       import("../../metrics/plot.js"),
-      import("../../data/files.js"),
-      import("../../runtime/outputs.js"),
+      import("../../io/files.js"),
+      import("../../io/outputs.js"),
     ]);
     if (args.plot !== undefined && args.humanSystem === undefined) {
       throw optionError("plot", "it shows systems, so give --human-system too.");

@@ -1,8 +1,8 @@
-import { percent } from "../../data/markup.js";
-import type { Trial } from "../../demo/compare.js";
-import { PAIRS } from "../../demo/stories.js";
 import type { ClozeRecord, TrainingPlan } from "../../index.js";
 import { VARIANTS } from "../../reader/defaults.js";
+import type { Trial } from "../../reader/demo/compare.js";
+import { PAIRS } from "../../reader/demo/stories.js";
+import { percent } from "../../report/markup.js";
 import { command, DEVICE_OPTIONS, JSON_OPTION } from "../options.js";
 import { counted, note, noteDevice, print } from "../output.js";
 
@@ -12,7 +12,7 @@ export const demo = command({
   builder: (parser) => parser.options({ ...DEVICE_OPTIONS, ...JSON_OPTION }),
   async handler({ device, precision, threads, json }) {
     const [{ compareVariants }, { withProgress }] = await Promise.all([
-      import("../../demo/compare.js"),
+      import("../../reader/demo/compare.js"),
       import("../progress.js"),
     ]);
     const result = await withProgress((progress) =>

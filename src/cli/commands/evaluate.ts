@@ -1,5 +1,5 @@
-import { percent } from "../../data/markup.js";
 import type { Evaluation, Reader } from "../../index.js";
+import { percent } from "../../report/markup.js";
 import { answeringOptions, command, path, repeatable } from "../options.js";
 import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
 

@@ -1,7 +1,7 @@
-import { percent } from "../../data/markup.js";
-import { checkNotInputs } from "../../data/overwriting.js";
-import { SPLITS } from "../../data/splits.js";
 import { DynctxError } from "../../errors.js";
+import { checkNotInputs } from "../../io/overwriting.js";
+import { SPLITS } from "../../io/splits.js";
+import { percent } from "../../report/markup.js";
 import { askAbout, askingOptions, passageFile } from "../asking.js";
 import { choice, command, path } from "../options.js";
 import { note } from "../output.js";
@@ -26,8 +26,8 @@ export const explain = command({
     }
     const [{ explanationPage, loadQuestions, loadReader }, { withOutputs }, { writeAtomically }] = await Promise.all([
       import("../../index.js"),
-      import("../../runtime/outputs.js"),
-      import("../../data/files.js"),
+      import("../../io/outputs.js"),
+      import("../../io/files.js"),
     ]);
     await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)], [args.data]);
     await withOutputs([args.out], args, async () => {

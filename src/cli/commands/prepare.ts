@@ -27,7 +27,7 @@ export const prepare = command({
         ...JSON_OPTION,
       }),
   async handler(args) {
-    const library = await import("../../reader/prepare.js");
+    const library = await import("../../reader/cloze/prepare.js");
     let notedAt = performance.now();
     const onProgress = ({ documents }: { documents: number }): void => {
       if (performance.now() - notedAt < NOTE_INTERVAL_MS) return;

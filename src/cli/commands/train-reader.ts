@@ -1,6 +1,6 @@
-import { percent } from "../../data/markup.js";
 import type { EpochReport, TrainingPlan } from "../../index.js";
 import { DEFAULT_RATES, DEFAULTS, MOST_PRACTICE, VARIANT_NAMES } from "../../reader/defaults.js";
+import { percent } from "../../report/markup.js";
 import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, VECTORS_OPTION } from "../options.js";
 import { counted, note, noteCounts, noteCoverage, noteDevice } from "../output.js";
 import { learningOptions, RUN_OPTIONS, runTraining } from "../training.js";

@@ -1,5 +1,5 @@
-import { LIMITS } from "../../data/limits.js";
 import type { PairSource, TranslatorEpochReport, TranslatorTrainingPlan } from "../../index.js";
+import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { ATTENTIONS, CELLS, DEFAULT_RATES, DEFAULTS, TOKENIZERS } from "../../seq2seq/defaults.js";
 import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, VECTORS_OPTION } from "../options.js";

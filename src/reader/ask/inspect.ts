@@ -1,10 +1,10 @@
 // What a model does with one question, sentence by sentence.
 
-import type { Lexicon } from "../../data/lexicon.js";
-import { candidateCount, type Passage } from "../../data/passage.js";
+import type { Lexicon } from "../../data/cloze/lexicon.js";
+import { candidateCount, type Passage } from "../../data/cloze/passage.js";
+import { Tape } from "../../nn/tape.js";
 import { owners, type Ragged } from "../../runtime/groups.js";
-import { Tape } from "../../runtime/tape.js";
-import type { NetworkBatch } from "../batch.js";
+import type { NetworkBatch } from "../entity/batch.js";
 import { mentionsIn } from "../match/passage-index.js";
 import type { ReaderModel } from "../model.js";
 

@@ -1,7 +1,7 @@
 // A reply as one HTML page. It has no script: radio buttons and CSS choose the candidate.
 
-import { escaped, percent } from "../../data/markup.js";
 import { checkArgument } from "../../options.js";
+import { escaped, percent } from "../../report/markup.js";
 import type { Evidence, RankedName, Reply } from "./reply.js";
 
 const MOST_CANDIDATES = 20;

@@ -1,12 +1,12 @@
 // One question on one passage, as the model takes it and as people read it.
 
-import { ClozeSet } from "../../data/cloze.js";
-import type { Id } from "../../data/cloze-record.js";
-import { checkLimit, InputError, located } from "../../data/input.js";
-import { BLANK_ID, type Lexicon } from "../../data/lexicon.js";
-import { LIMITS } from "../../data/limits.js";
-import { candidateCount, type Passage } from "../../data/passage.js";
+import { BLANK_ID, type Lexicon } from "../../data/cloze/lexicon.js";
+import { ClozeSet } from "../../data/cloze/load.js";
+import { candidateCount, type Passage } from "../../data/cloze/passage.js";
+import type { Id } from "../../data/cloze/record.js";
 import { BLANK } from "../../data/tokens.js";
+import { checkLimit, InputError, located } from "../../io/input.js";
+import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { type GivenEntity, MarkedText, namesIn, spaced, type Token } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";

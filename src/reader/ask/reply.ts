@@ -2,8 +2,8 @@ import { z } from "zod";
 import { checkOptions } from "../../options.js";
 import type { GivenEntity } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";
+import { type Familiarity, familiarityOf } from "../cloze/familiarity.js";
 import type { ReaderModel } from "../model.js";
-import { type Familiarity, familiarityOf } from "../unknown.js";
 import { BYWAY, type Inspected, inspect } from "./inspect.js";
 import type { Query } from "./query.js";
 

@@ -1,4 +1,4 @@
-import { candidateCount, type Passage } from "../../data/passage.js";
+import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Ragged } from "../../runtime/groups.js";
 import { atOnce, type Pausable } from "../../turns.js";
 import type { Clues } from "./clues.js";

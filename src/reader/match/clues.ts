@@ -1,4 +1,4 @@
-import type { Question } from "../../data/passage.js";
+import type { Question } from "../../data/cloze/passage.js";
 import type { PassageIndex } from "./passage-index.js";
 
 /** A set of clues is the bits of one integer. */

@@ -1,7 +1,7 @@
 // How well a question fits the text around each mention, and each entity as a whole. docs/model.md defines the
 // features. Their order is part of a model file's format.
 
-import type { Question } from "../../data/passage.js";
+import type { Question } from "../../data/cloze/passage.js";
 import { type Clues, MOST_CLUES, weightOf } from "./clues.js";
 import type { PassageIndex } from "./passage-index.js";
 

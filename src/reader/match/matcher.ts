@@ -1,9 +1,9 @@
-import { Linear } from "../../runtime/linear.js";
-import { attend, gather, groupDot, join } from "../../runtime/ops.js";
+import { Linear } from "../../nn/linear.js";
+import { attend, gather, groupDot, join } from "../../nn/ops.js";
+import type { Parameter, Parameters } from "../../nn/parameters.js";
+import type { Tape } from "../../nn/tape.js";
 import { unpaddedAxis } from "../../runtime/padding.js";
-import type { Parameter, Parameters } from "../../runtime/parameters.js";
-import type { Tape } from "../../runtime/tape.js";
-import type { Scores } from "../network.js";
+import type { Scores } from "../architectures/entity.js";
 import type { MatchBatch } from "./batch.js";
 import { ENTITY_FEATURES, MENTION_FEATURES } from "./features.js";
 

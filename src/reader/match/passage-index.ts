@@ -1,4 +1,4 @@
-import type { Passage } from "../../data/passage.js";
+import type { Passage } from "../../data/cloze/passage.js";
 import { distinct, groupBy, owners, pick, type Ragged } from "../../runtime/groups.js";
 
 // Each code's key, and all zeros between passages.

@@ -1,10 +1,10 @@
 // What matching knows of words: which count as the same, and how much each tells.
 
-import { BLANK_ID, type Lexicon } from "../../data/lexicon.js";
+import { BLANK_ID, type Lexicon } from "../../data/cloze/lexicon.js";
+import type { Vocabulary } from "../../data/cloze/vocabulary.js";
 import { fold, UNKNOWN } from "../../data/tokens.js";
-import type { Vocabulary } from "../../data/vocabulary.js";
 import { mapInTurns } from "../../turns.js";
-import type { Examples } from "../select.js";
+import type { Examples } from "../cloze/batching.js";
 
 /** Words match when they are equal once folded, stripped of their longest suffix here, and cut to `letters`. */
 export interface Normalization {

@@ -14,7 +14,7 @@ const SHORT_TESTS = [
 export default defineConfig({
   test: {
     ...base.test,
-    include: ["test/{device,reader,translator}.test.ts"],
+    include: ["test/{runtime/device,reader/reader,seq2seq/translator}.test.ts"],
     testNamePattern: new RegExp(`^(cuda|auto takes a GPU) .*(${SHORT_TESTS.join("|")})`),
     setupFiles: ["test/native/shim/races/load-shim.ts"],
   },

@@ -1,0 +1,99 @@
+import { AbortError, throwIfAborted } from "../errors.js";
+import type { BackendName } from "../runtime/addon.js";
+import { pipeline } from "../runtime/pipeline.js";
+
+export interface Work<Item, Result> {
+  readonly backend: BackendName;
+  /** The most that calls put in a batch together. One call's own group is never split. */
+  readonly capacity: { readonly items: number; readonly tokens: number };
+  tokensOf(item: Item): number;
+  /** One result for each item. */
+  run(items: readonly Item[]): Promise<Result[]>;
+}
+
+interface Request<Item, Result> {
+  readonly call: symbol;
+  readonly items: readonly Item[];
+  readonly tokens: number;
+  readonly signal?: AbortSignal;
+  resolve(results: Result[]): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * How many batches a device is given. Later requests wait here, where they can still be joined. A GPU needs one
+ * more than it holds, or it would stand idle while the device's thread checks and uploads the next.
+ */
+const MOST_RUNNING: Record<BackendName, number> = { cpu: 2, cuda: 3 };
+
+/** Lets concurrent calls on a model share batches, while each succeeds, fails or is aborted on its own. */
+export class Batcher<Item, Result> {
+  private waiting: Request<Item, Result>[] = [];
+  private running = 0;
+  private scheduled = false;
+
+  constructor(private readonly work: Work<Item, Result>) {}
+
+  /** Yields each group's results in order. Only a few groups wait at a time, so a large call holds no other up. */
+  async *results(groups: Iterable<readonly Item[]>, signal?: AbortSignal): AsyncGenerator<Result[]> {
+    throwIfAborted(signal);
+    const call = Symbol();
+    const submit = (items: readonly Item[]): Promise<Result[]> =>
+      new Promise((resolve, reject) => {
+        const tokens = items.reduce((sum, item) => sum + this.work.tokensOf(item), 0);
+        this.waiting.push({ call, items, tokens, signal, resolve, reject });
+        this.schedule();
+      });
+    for await (const results of pipeline(groups, submit)) {
+      throwIfAborted(signal);
+      yield results;
+    }
+  }
+
+  /** Each batch is built in a turn of its own, after the calls that arrive in this one. */
+  private schedule(): void {
+    if (this.scheduled || this.running >= MOST_RUNNING[this.work.backend] || this.waiting.length === 0) return;
+    this.scheduled = true;
+    setImmediate(async () => {
+      this.scheduled = false;
+      this.running++;
+      const settled = this.settle(this.takeBatch());
+      this.schedule();
+      await settled;
+      this.running--;
+      this.schedule();
+    });
+  }
+
+  /** The oldest request, and the later ones of other calls that fit with it. */
+  private takeBatch(): Request<Item, Result>[] {
+    const batch = new Map<symbol, Request<Item, Result>>();
+    let { items, tokens } = this.work.capacity;
+    this.waiting = this.waiting.filter((request) => {
+      if (request.signal?.aborted) return request.reject(new AbortError(request.signal));
+      const fits = request.items.length <= items && request.tokens <= tokens && !batch.has(request.call);
+      if (batch.size > 0 && !fits) return true;
+      batch.set(request.call, request);
+      items -= request.items.length;
+      tokens -= request.tokens;
+      return false;
+    });
+    return [...batch.values()];
+  }
+
+  /** If a shared batch fails, each request is run alone, so that only the one at fault fails. */
+  private async settle(batch: readonly Request<Item, Result>[]): Promise<void> {
+    if (batch.length === 0) return;
+    try {
+      const results = await this.work.run(batch.flatMap(({ items }) => items));
+      let end = 0;
+      for (const { items, resolve } of batch) {
+        end += items.length;
+        resolve(results.slice(end - items.length, end));
+      }
+    } catch (error) {
+      if (batch.length === 1) return batch[0].reject(error);
+      for (const request of batch) await this.settle([request]);
+    }
+  }
+}
