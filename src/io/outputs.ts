@@ -1,7 +1,12 @@
 import { open, rm, stat } from "node:fs/promises";
 import { DynctxError } from "../errors.js";
-import { loadAddon } from "../runtime/addon.js";
 import { checkOutput, fileError, locate, removeTemporaries } from "./files.js";
+import { loadAddon } from "./native-module.js";
+
+/** See native/binding/file_lock.h. */
+interface Locking {
+  tryLock(descriptor: number): boolean;
+}
 
 /**
  * Keeps other runs from the paths while `work` writes them. It fails first if one cannot be written, is being
@@ -27,7 +32,7 @@ export async function withOutputs<Result>(
 
 async function lock(path: string): Promise<() => Promise<void>> {
   const name = `${(await locate(path)).hidden}.lock`;
-  const { tryLock } = loadAddon("cpu");
+  const { tryLock } = loadAddon<Locking>("cpu");
   const file = await open(name, "a");
   if (!tryLock(file.fd)) {
     await file.close();

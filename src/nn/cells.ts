@@ -1,6 +1,5 @@
 import { countUp, pick } from "../runtime/groups.js";
 import { times } from "../runtime/padding.js";
-import type { Architecture } from "../seq2seq/defaults.js";
 import { Linear } from "./linear.js";
 import { Lstm, type LstmState, type Sequences } from "./lstm.js";
 import { gather, gatherInto, join } from "./ops.js";
@@ -22,7 +21,7 @@ export interface Cell {
 }
 
 /** A cell whose input is `inputVectors` vectors side by side. */
-export function cellOf(kind: Architecture["cell"], parameters: Parameters, name: string, inputVectors = 1): Cell {
+export function cellOf(kind: "lstm" | "rnn", parameters: Parameters, name: string, inputVectors = 1): Cell {
   return (kind === "lstm" ? lstmCell : rnnCell)(parameters, name, inputVectors);
 }
 

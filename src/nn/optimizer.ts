@@ -2,10 +2,11 @@ import { allFinite } from "../io/weights.js";
 import { type NativeOps, Rule } from "../runtime/native-ops.js";
 import type { Step } from "../runtime/step.js";
 import type { Range, Tensor } from "../runtime/tensor.js";
-import type { OptimizerName } from "../training/defaults.js";
 import type { Embedding } from "./embedding.js";
 import type { Parameters } from "./parameters.js";
 import type { Tape } from "./tape.js";
+
+export type OptimizerName = keyof typeof Rule;
 
 export interface OptimizerOptions {
   readonly optimizer: OptimizerName;
