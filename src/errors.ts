@@ -11,16 +11,42 @@ export type ErrorCode =
   | "ABORTED"
   | "LOCKED";
 
+export type OptionValue = string | number | boolean;
+export type OptionSpelling = (name: string, value?: OptionValue) => string;
+
+// Unicode keeps these two characters for a program's own use, so no text holds them.
+const OPTION = /\uFDD0(\w+)(?:=("[\w .-]*"|true|false|\d+))?\uFDD1/g;
+
+/** Names an option in an error's message: as `minCount` or `force: true`, and on the command line as its flag. */
+export function option(name: string, value?: OptionValue): string {
+  return `\uFDD0${name}${value === undefined ? "" : `=${JSON.stringify(value)}`}\uFDD1`;
+}
+
+export function spellOptions(text: string, spell: OptionSpelling = asProperty): string {
+  return text.replace(OPTION, (_, name: string, value?: string) => spell(name, value && JSON.parse(value)));
+}
+
+function asProperty(name: string, value?: OptionValue): string {
+  return value === undefined ? name : `${name}: ${JSON.stringify(value)}`;
+}
+
 /** Every failure that the package foresees. The message says what to do; `code` is for programs. */
 export class DynctxError extends Error {
   override readonly name: string = "DynctxError";
+  readonly #template: string;
 
   constructor(
     readonly code: ErrorCode,
     message: string,
     options?: ErrorOptions,
   ) {
-    super(message, options);
+    super(spellOptions(message), options);
+    this.#template = message;
+  }
+
+  /** The message, with the options that it names spelled in another way. */
+  messageWith(spell: OptionSpelling): string {
+    return spellOptions(this.#template, spell);
   }
 }
 

@@ -1,8 +1,18 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
+import type { OptionValue } from "../errors.js";
+import { QUOTINGS } from "../io/quoting.js";
 import { SPLITS } from "../io/splits.js";
+import { dashed } from "../options.js";
 import { DEFAULT_ANSWERING_BATCH } from "../reader/defaults.js";
 
 export const PARSING = { "duplicate-arguments-array": false, "dot-notation": false, "parse-positional-numbers": false };
+
+export function asFlag(name: string, value?: OptionValue): string {
+  if (value === false) return `--no-${dashed(name)}`;
+  return value === undefined || value === true
+    ? `--${dashed(name)}`
+    : `--${dashed(name)} ${value === "" ? '""' : value}`;
+}
 
 /** Infers a handler's arguments from its builder. Handlers import the library lazily, so that --help is quick. */
 export function command<Arguments>(module: {
@@ -39,6 +49,10 @@ export function repeatable(parser: Argv, ...lists: string[]): Argv {
 }
 
 export const JSON_OPTION = { json: { type: "boolean", describe: "Print results as JSON Lines" } } as const;
+
+export const QUOTING_OPTION = {
+  quoting: choice("Whether a table's quotation marks enclose cells, or are plain text", QUOTINGS, "auto"),
+};
 
 export const VECTORS_OPTION = path("Start the embedding from word2vec, GloVe or fastText vectors");
 

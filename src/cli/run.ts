@@ -3,7 +3,7 @@ import { hideBin } from "yargs/helpers";
 import { DynctxError } from "../errors.js";
 import { version } from "../runtime/version.js";
 import { argumentProblem, type OptionTypes, withHelpAsOption, withoutIdleDashes } from "./arguments.js";
-import { PARSING } from "./options.js";
+import { asFlag, PARSING } from "./options.js";
 
 export const EXIT = { failure: 1, usage: 2, gate: 3 };
 
@@ -34,7 +34,7 @@ export async function run(name: string, addCommands: (parser: Argv) => Argv): Pr
     await addCommands(parser).parseAsync();
   } catch (error) {
     if (!(error instanceof DynctxError)) throw error;
-    console.error(`${name}: ${error.message}`);
+    console.error(`${name}: ${error.messageWith(asFlag)}`);
     if (error.code === "ABORTED") process.exit(); // data may still be loading
     process.exitCode ??= error.code === "INVALID_OPTION" ? EXIT.usage : EXIT.failure;
   }

@@ -2,6 +2,7 @@ import { loadPairs, type PairSource, type Pairs } from "../data/parallel/pairs.j
 import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
 import { DynctxError } from "../errors.js";
 import { LIMITS } from "../io/limits.js";
+import type { TableOptions } from "../io/quoting.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { Tokenizer } from "../text/tokenizer.js";
@@ -21,6 +22,7 @@ import { Translator } from "./translator.js";
 export interface TranslatorTrainOptions
   extends SettingsOptions,
     StartOptions,
+    TableOptions,
     DeviceOptions,
     RunOptions<TranslatorEpochReport> {
   readonly train: PairSource;
@@ -80,8 +82,8 @@ async function loadJob(options: TranslatorTrainOptions): Promise<Job> {
   const settings = resolveSettings(options, initial?.settings);
   const device = await chooseDevice(options, "training", probe);
   await checkStart(options, settings.dim);
-  const validText = options.valid === undefined ? undefined : await loadPairs(options.valid);
-  const text = await loadPairs(options.train);
+  const validText = options.valid === undefined ? undefined : await loadPairs(options.valid, options);
+  const text = await loadPairs(options.train, options);
   const languages = initial?.languages ?? {
     source: await Tokenizer.learn(text.sources, settings),
     target: await Tokenizer.learn(text.targets, settings),

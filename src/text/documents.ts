@@ -7,6 +7,7 @@ import { checkLimit, InputError, located, parseJson, validate } from "../io/inpu
 import { LIMITS } from "../io/limits.js";
 import { readLines } from "../io/lines.js";
 import { checkNotInputs, identityOf, replacesInput } from "../io/overwriting.js";
+import type { TableOptions } from "../io/quoting.js";
 import type { GivenEntity } from "./marked-text.js";
 
 export interface TextDocument {
@@ -19,7 +20,7 @@ export interface TextDocument {
 }
 
 /** For tables and JSON Lines. Their case does not matter. */
-export interface ColumnOptions {
+export interface ColumnOptions extends TableOptions {
   readonly textColumn?: string;
   readonly summaryColumn?: string;
   readonly entitiesColumn?: string;
@@ -131,9 +132,10 @@ function columnsFor({ textColumn, summaryColumn, entitiesColumn }: ColumnOptions
 const COLUMNS_REMEDY = "Name the columns with --text-column and --summary-column.";
 
 async function* table({ path, read }: Member, name: string, options: ColumnOptions): AsyncGenerator<Placed> {
-  const { streamRows } = await import("../io/table-stream.js");
+  const { readRows } = await import("../io/table.js");
+  const layout = { ...columnsFor(options), remedy: COLUMNS_REMEDY };
   let count = 0;
-  for await (const { row, line } of streamRows(path, read(), columnsFor(options), COLUMNS_REMEDY)) {
+  for await (const { row, line } of readRows(path, layout, { quoting: options.quoting, input: read() })) {
     const { id, text = "", summary } = row;
     const entities = row.entities?.split("|").filter((entity) => entity.trim());
     yield { document: { id: id || `${name}-${count}`, text, summary, entities }, place: `${path}:${line}` };

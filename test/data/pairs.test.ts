@@ -86,11 +86,11 @@ describe("pairs", () => {
   });
 
   test("come from TSV, in which quotation marks are text", async () => {
-    const table = scratch("pairs.tsv", 'Source\tTarget\r\n"Go\t« Va\t\r\n\t\r\n\tseul\r\nnow"\t»');
+    const table = scratch("pairs.tsv", 'Source\tTarget\r\n"Go\t« Va\t\r\n\t\r\n\tseul\r\nnow" then\t»');
     expect(await trimmed(table)).toEqual([
       ['"Go', "« Va"],
       ["", "seul"],
-      ['now"', "»"],
+      ['now" then', "»"],
     ]);
   });
 

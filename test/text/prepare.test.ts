@@ -114,7 +114,7 @@ test.each<[string, string, string, PrepareOptions?]>([
   ["a.csv", 'text,id\r"a\nb",1\rc,d,2\r', "a.csv:4: the header has 2 columns"],
   ["a.xlsx", "PK\x03\x04", "save it as CSV"],
   ["a.csv", 'text,id\na,1\n"b,2\nc,3\n', "a.csv:3: a quotation mark is out of place"],
-  ["a.tsv", 'text\tid\na\t1\n"b\t2\nc "d" e\t3\n', "a.tsv:3: a quotation mark is out of place"],
+  ["a.tsv", 'text\tid\na\t1\n"b\t2\nc "d" e\t3\n', "a.tsv:3: a quotation mark is out of place", { quoting: "quoted" }],
   ["a.jsonl", '{"text": ""}\n\n{"words": "a"}\n', "a.jsonl:3: no key is called article or text"],
   ["a.jsonl", '{"text": 1}\n', "a.jsonl:1: text: expected a string"],
   ["a.txt", "no names here . none at all .", "No question could be made"],

@@ -1,4 +1,4 @@
-import { command, JSON_OPTION, path, repeatable } from "../options.js";
+import { command, JSON_OPTION, path, QUOTING_OPTION, repeatable } from "../options.js";
 import { counted, note, print } from "../output.js";
 
 const NOTE_INTERVAL_MS = 10_000;
@@ -24,6 +24,7 @@ export const prepare = command({
         "text-column": column("The column or key that holds the text", "article, text or the like"),
         "summary-column": column('The one that holds its summary; "" for none', "highlights, summary or abstract"),
         "entities-column": column("One that lists the names to mark, in any language"),
+        ...QUOTING_OPTION,
         ...JSON_OPTION,
       }),
   async handler(args) {

@@ -2,13 +2,23 @@ import type { PairSource, TranslatorEpochReport, TranslatorTrainingPlan } from "
 import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { ATTENTIONS, CELLS, DEFAULT_RATES, DEFAULTS, TOKENIZERS } from "../../seq2seq/defaults.js";
-import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, VECTORS_OPTION } from "../options.js";
+import {
+  choice,
+  command,
+  DEVICE_OPTIONS,
+  JSON_OPTION,
+  number,
+  path,
+  QUOTING_OPTION,
+  VECTORS_OPTION,
+} from "../options.js";
 import { counted, note, noteCoverage, noteDevice } from "../output.js";
 import { learningOptions, RUN_OPTIONS, runTraining } from "../training.js";
 
 const FILES = {
-  train: { ...path("SOURCE TARGET, aligned by line; or one TSV file"), array: true, demandOption: true },
+  train: { ...path("SOURCE TARGET, aligned by line; or one TSV or CSV file"), array: true, demandOption: true },
   valid: { ...path("Pairs that choose the epoch to keep, given likewise"), array: true },
+  ...QUOTING_OPTION,
   ...RUN_OPTIONS,
   init: path("Go on from this model's weights, options and vocabularies"),
   vectors: VECTORS_OPTION,

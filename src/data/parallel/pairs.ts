@@ -1,10 +1,11 @@
 import { invalidData } from "../../io/input.js";
 import { linesOf } from "../../io/lines.js";
-import { findColumn, findHeader } from "../../io/table.js";
+import type { TableOptions } from "../../io/quoting.js";
+import { type Layout, readRows, separatorsByName } from "../../io/table.js";
 
 export type Pair = readonly [source: string, target: string];
 
-/** A TSV file, two aligned files, or the pairs themselves. */
+/** A TSV or CSV file, two aligned files, or the pairs themselves. */
 export type PairSource = string | { readonly source: string; readonly target: string } | Iterable<Pair>;
 
 export interface Pairs {
@@ -14,13 +15,15 @@ export interface Pairs {
   readonly targets: readonly string[];
 }
 
-const COLUMNS = [
-  ["source", "src"],
-  ["target", "tgt", "trg", "translation"],
-];
+const LAYOUT: Layout<"source" | "target", never> = {
+  needed: { source: ["source", "src"], target: ["target", "tgt", "trg", "translation"] },
+  unheaded: { fields: ["source", "target"], misfit },
+  // Below a first pair, "source" and "target" are words to translate.
+  isTitle: (line) => !line.trim().includes("\t"),
+};
 
-export async function loadPairs(data: PairSource): Promise<Pairs> {
-  if (typeof data === "string") return readTable(data);
+export async function loadPairs(data: PairSource, options: TableOptions = {}): Promise<Pairs> {
+  if (typeof data === "string") return readTable(data, options);
   if (Symbol.iterator in Object(data)) return collect(data as Iterable<Pair>);
   const { source, target } = Object(data);
   if (typeof source === "string" && typeof target === "string") return readAligned(source, target);
@@ -47,26 +50,19 @@ async function readAligned(source: string, target: string): Promise<Pairs> {
   return { name: `${source} and ${target}`, sources, targets };
 }
 
-/** Quotation marks are plain text, so only tabs separate. A header may pick the two columns from more. */
-async function readTable(path: string): Promise<Pairs> {
-  const lines = await linesOf(path);
-  // A title has one cell, so the header can only be the first row that has more.
-  const firstRow = lines.findIndex((line) => line.trim().includes("\t"));
-  const header = findHeader(lines.slice(firstRow, firstRow + 1), COLUMNS, ["\t"]);
-  const columns = header ? COLUMNS.map((names) => findColumn(header.names, names)) : [0, 1];
-  const width = header ? lines[firstRow].split("\t").length : 2;
+async function readTable(path: string, { quoting }: TableOptions): Promise<Pairs> {
   const [sources, targets]: string[][] = [[], []];
-  for (const [at, line] of lines.entries()) {
-    if (!line.trim() || (header && at <= firstRow)) continue;
-    const cells = line.split("\t");
-    if (cells.length > Math.max(...columns) && cells.slice(width).every((cell) => !cell.trim())) {
-      sources.push(cells[columns[0]]);
-      targets.push(cells[columns[1]]);
-    } else {
-      const problem = `expected ${width} columns separated by tabs, got ${cells.length}`;
-      const remedy = 'Give a source and its translation on each line, or head the columns "source" and "target".';
-      throw invalidData(`${path}:${at + 1}: ${problem}. ${remedy}`);
-    }
+  for await (const { row } of readRows(path, { ...LAYOUT, separators: separatorsByName(path) }, { quoting })) {
+    sources.push(row.source);
+    targets.push(row.target);
   }
   return { name: path, sources, targets };
+}
+
+function misfit(cells: number): string {
+  const remedy =
+    cells < 2
+      ? "Give a source, a tab and its translation on each line."
+      : `Add a first line that names all ${cells} columns, separated as they are, and call two "source" and "target".`;
+  return `expected 2 columns, got ${cells}. ${remedy}`;
 }

@@ -1,30 +1,41 @@
 // Pairs of sentences to compare, in the forms that similarity sets come in.
 
 import { z } from "zod";
+import { isScore } from "../../io/cells.js";
 import { endingOf } from "../../io/files.js";
-import { InputError, invalidData, locating, parseJson, validate } from "../../io/input.js";
+import { invalidData, locating, parseJson, validate } from "../../io/input.js";
 import { linesOf } from "../../io/lines.js";
-import { findColumn, findHeader, forEachCsvRecord, isScore, outsideQuotes, tableLines } from "../../io/table.js";
+import type { TableOptions } from "../../io/quoting.js";
+import { type Layout, readRows, separatorsByName } from "../../io/table.js";
+import { mapInTurns } from "../../turns.js";
 
 export type SentencePair = readonly [string, string];
 
-const COLUMNS = [
-  ["sentence1", "sentence_a", "text1", "text_a", "hypothesis"],
-  ["sentence2", "sentence_b", "text2", "text_b", "reference"],
-];
+const LAYOUT: Layout<"first" | "second", never> = {
+  needed: {
+    first: ["sentence1", "sentence_a", "text1", "text_a", "hypothesis"],
+    second: ["sentence2", "sentence_b", "text2", "text_b", "reference"],
+  },
+  unheaded: { fields: ["first", "second"], misfit },
+  // A rating may follow the pair, but more text leaves open which two columns are meant.
+  isSpare: (cell) => !/\p{L}/u.test(cell) || isScore(cell),
+  keepEmpty: true,
+};
 const JSON_FORM = 'Give one object a line, with "sentence1" and "sentence2".';
 const recordSchema = z.object({ sentence1: z.string(), sentence2: z.string() });
 
 /** A pair for each row below the header, if there is one. An empty row between them keeps its place. */
-export async function readSentencePairs(path: string): Promise<SentencePair[]> {
-  const isCsv = endingOf(path) === ".csv";
-  const all = await (isCsv ? tableLines(path) : linesOf(path));
-  const lines = all.slice(0, all.findLastIndex((line) => (isCsv ? /[^\s,;]/ : /\S/).test(line)) + 1);
-  const pairs = [".jsonl", ".json", ".ndjson"].includes(endingOf(path))
-    ? mapLines(path, lines, 0, fromJson)
-    : fromTable(path, lines, isCsv);
+export async function readSentencePairs(path: string, { quoting }: TableOptions = {}): Promise<SentencePair[]> {
+  const isJson = [".jsonl", ".json", ".ndjson"].includes(endingOf(path));
+  const pairs = await (isJson ? fromJsonLines(path) : fromTable(path, { quoting }));
   if (pairs.length === 0) throw invalidData(`${path}: no pairs. Give one on each line.`);
   return pairs;
+}
+
+async function fromJsonLines(path: string): Promise<SentencePair[]> {
+  const lines = await linesOf(path);
+  lines.length = lines.findLastIndex((line) => line.trim()) + 1;
+  return mapInTurns(lines, (text, at) => locating(`${path}:${at + 1}`, () => fromJson(text)));
 }
 
 function fromJson(text: string): SentencePair {
@@ -33,36 +44,16 @@ function fromJson(text: string): SentencePair {
   return [sentence1, sentence2];
 }
 
-function fromTable(path: string, lines: readonly string[], isCsv: boolean): SentencePair[] {
-  const header = findHeader(lines, COLUMNS, isCsv ? ["\t", ",", ";"] : ["\t"]);
-  const [one, other] = header ? COLUMNS.map((names) => findColumn(header.names, names)) : [0, 1];
-  const toPair = (cells: string[]): SentencePair => {
-    if (cells.every((cell) => !cell.trim())) return ["", ""];
-    if (cells.length <= Math.max(one, other)) {
-      throw new InputError(`a sentence is missing. Give two on each line, separated by a ${isCsv ? "comma" : "tab"}.`);
-    }
-    // Without a header, a rating may follow the pair, but more text leaves open which two columns are meant.
-    if (cells.slice(header?.names.length ?? 2).some((cell) => /\p{L}/u.test(cell) && !isScore(cell))) {
-      const remedy = 'Name two "sentence1" and "sentence2" in a header row, and in CSV quote text that has commas.';
-      throw new InputError(`text in too many columns. ${remedy}`);
-    }
-    return [cells[one], cells[other]];
-  };
-  const first = header ? header.line + 1 : Number(/^sep=.$/i.test(lines[0] ?? "")); // Excel's hint
-  if (!isCsv) return mapLines(path, lines, first, (text) => toPair(text.split("\t")));
+async function fromTable(path: string, options: TableOptions): Promise<SentencePair[]> {
   const pairs: SentencePair[] = [];
-  forEachCsvRecord(path, lines, header?.separator ?? csvSeparator(lines), first, (cells) => pairs.push(toPair(cells)));
-  return pairs;
+  for await (const { row } of readRows(path, { ...LAYOUT, separators: separatorsByName(path) }, options)) {
+    pairs.push([row.first, row.second]);
+  }
+  return pairs.slice(0, pairs.findLastIndex(([first, second]) => first || second) + 1);
 }
 
-/** A comma, unless every row has another separator outside its quotes. */
-function csvSeparator(lines: readonly string[]): string {
-  const rows = outsideQuotes(lines)
-    .split("\n")
-    .filter((line) => line.trim());
-  return ["\t", ";"].find((separator) => rows.every((row) => row.includes(separator))) ?? ",";
-}
-
-function mapLines(path: string, lines: readonly string[], first: number, read: (text: string) => SentencePair) {
-  return lines.slice(first).map((text, at) => locating(`${path}:${first + at + 1}`, () => read(text)));
+function misfit(cells: number): string {
+  return cells < 2
+    ? "a sentence is missing. Give two on each line, separated by a tab, or in a .csv file by a comma."
+    : 'text in too many columns. Name them all in a header row, two as "sentence1" and "sentence2", and in CSV quote text that has commas.';
 }

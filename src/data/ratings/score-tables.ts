@@ -1,8 +1,9 @@
 // Scores of systems and of their lines: a metric's, as `dynctx score` writes them, and people's.
 
+import { parseLineNumber, parseScore, tsvCell } from "../../io/cells.js";
 import { writeAtomically } from "../../io/files.js";
 import { InputError, invalidData } from "../../io/input.js";
-import { forEachRow, parseLineNumber, parseScore, tsvCell } from "../../io/table.js";
+import { forEachRow, SEPARATORS_AND_SPACE as separators } from "../../io/table.js";
 
 export interface SystemLines {
   readonly name: string;
@@ -40,7 +41,7 @@ export function writeScores(path: string, systems: readonly Required<SystemLines
 export async function readScores(path: string): Promise<SystemLines[]> {
   const systems = new Map<string, { score?: number; lines: Map<number, number> }>();
   const columns = { needed: { system: SYSTEM, line: LINE, score: ["score"] }, optional: { whole: ["system_score"] } };
-  await forEachRow(path, columns, (row) => {
+  await forEachRow(path, { ...columns, separators }, (row) => {
     const [line, score] = [parseLineNumber(row.line), parseScore(row.score)];
     const system = systems.get(row.system) ?? { score: parseScore(row.whole ?? "") ?? undefined, lines: new Map() };
     if (score === null) throw new InputError("the score is missing. Give every line of every system a score.");
@@ -62,7 +63,7 @@ export async function readScores(path: string): Promise<SystemLines[]> {
 export async function readHumanSystems(path: string): Promise<HumanSystemScore[]> {
   const scores = new Map<string, number>();
   const columns = { needed: { system: SYSTEM, score: [...STANDARD, ...HUMAN, ...RAW] }, optional: {} };
-  await forEachRow(path, columns, (row) => {
+  await forEachRow(path, { ...columns, separators }, (row) => {
     const score = parseScore(row.score);
     if (scores.has(row.system)) {
       throw new InputError(`a second row for ${row.system}. Give one row a system; lines go to --human-segment.`);
@@ -76,7 +77,7 @@ export async function readHumanSegments(path: string): Promise<HumanSegmentScore
   const scores: HumanSegmentScore[] = [];
   const needed = { system: SYSTEM, line: LINE, score: [...RAW, ...HUMAN, ...STANDARD] };
   let languages: string | undefined;
-  await forEachRow(path, { needed, optional: { languages: ["LP"] } }, (row) => {
+  await forEachRow(path, { needed, optional: { languages: ["LP"] }, separators }, (row) => {
     languages ??= row.languages;
     if (row.languages !== languages) {
       throw new InputError(`${row.languages} follows ${languages}. Keep the rows of one language pair.`);
