@@ -1,11 +1,17 @@
 #include "binding/device.h"
 
 #include <algorithm>
+#include <list>
+#include <memory>
 #include <string>
 #include <utility>
 
 namespace dynctx {
 namespace {
+
+// The queues of this JavaScript thread. process.exit() runs no finalizer, but exit() destroys a thread's own objects
+// before any static one, so the queues are joined before the CUDA runtime is torn down.
+thread_local std::list<std::shared_ptr<Queue>> queues;
 
 template <class T>
 std::vector<T> copyOf(const Napi::Object& from, const char* name, napi_typedarray_type type) {
@@ -53,9 +59,9 @@ Device::Device(const Napi::CallbackInfo& info) : ObjectWrap(info) {
       .threads = given.Get("threads").As<Napi::Number>().Int32Value(),
       .kernels = given.Get("kernels").As<Napi::String>().Utf8Value()};
 
-  const auto owner = std::make_shared<std::shared_ptr<Queue>>();
+  const auto owner = queues.emplace(queues.end());
   report_ = Napi::ThreadSafeFunction::New(info.Env(), info[1].As<Napi::Function>(), "dynctx", 0, 1,
-                                          [owner](Napi::Env) { owner->reset(); });
+                                          [owner](Napi::Env) { queues.erase(owner); });
   const auto send = [report = report_](Outcome outcome) {
     report.NonBlockingCall(
         [outcome = std::move(outcome)](Napi::Env env, Napi::Function function) { deliver(env, function, outcome); });

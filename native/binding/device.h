@@ -19,7 +19,7 @@ class Device : public Napi::ObjectWrap<Device> {
   void keepAlive(const Napi::CallbackInfo& info);
 
   Napi::ThreadSafeFunction report_;
-  // The finalizer of `report_` owns the queue, so that its thread is joined when a worker is terminated, too.
+  // The finalizer of `report_` destroys the queue, so that its thread is joined when a worker is terminated, too.
   std::weak_ptr<Queue> queue_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/queue.h"
 
 #include <new>
+#include <system_error>
 #include <utility>
 
 #ifdef __GLIBC__
@@ -29,7 +30,15 @@ Outcome attempt(Work work) {
 
 }  // namespace
 
-Queue::Queue(Hooks hooks) : hooks_(std::move(hooks)), thread_([this] { serve(); }) {}
+Queue::Queue(Hooks hooks) : hooks_(std::move(hooks)) {
+  try {
+    thread_ = std::thread([this] { serve(); });
+  } catch (const std::system_error& failure) {
+    refusal_ = Error::device("Could not start a thread (", failure.what(),
+                             "). Dispose of models that are not in use, or raise the limit on threads or memory.");
+    hooks_.report({.reads = {}, .error = refusal_});
+  }
+}
 
 Queue::~Queue() {
   {
@@ -37,10 +46,14 @@ Queue::~Queue() {
     waiting_.clear();
   }
   close();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 void Queue::submit(Program program) {
+  if (refusal_) {
+    hooks_.report({.reads = {}, .error = refusal_});
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   waiting_.push_back(std::move(program));
   changed_.notify_one();
@@ -48,8 +61,14 @@ void Queue::submit(Program program) {
 
 void Queue::close() {
   const std::scoped_lock lock(mutex_);
-  closing_ = true;
+  if (std::exchange(closing_, true)) return;
+  if (refusal_) reportClosed();
   changed_.notify_one();
+}
+
+void Queue::reportClosed() const {
+  hooks_.report({});
+  hooks_.stopped();
 }
 
 std::optional<Program> Queue::next(bool wait) {
@@ -86,8 +105,7 @@ void Queue::serve() {
 #ifdef __GLIBC__
   malloc_trim(0);  // or each thread's arena keeps what it freed, and every new device takes another arena
 #endif
-  hooks_.report({});
-  hooks_.stopped();
+  reportClosed();
 }
 
 }  // namespace dynctx

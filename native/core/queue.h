@@ -21,7 +21,8 @@ struct Outcome {
 };
 
 // Runs programs in order on a thread of its own. That thread reports one outcome for opening the backend,
-// one for each program, and one for closing, in that order.
+// one for each program, and one for closing, in that order. If it cannot start, each call reports its own outcome,
+// and all but closing fail.
 class Queue {
  public:
   struct Hooks {
@@ -42,6 +43,7 @@ class Queue {
 
  private:
   void serve();
+  void reportClosed() const;
   // Without `wait`, only a program that is already there. With it, nothing means that the queue has closed.
   std::optional<Program> next(bool wait);
 
@@ -50,6 +52,7 @@ class Queue {
   std::condition_variable changed_;
   std::deque<Program> waiting_;
   bool closing_ = false;
+  std::optional<Error> refusal_;  // why there is no thread
   std::thread thread_;
 };
 
