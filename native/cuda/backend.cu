@@ -12,6 +12,7 @@ namespace dynctx::cuda {
 namespace {
 
 constexpr int kOldestCapability = 75;
+constexpr int kOldestDriver = 580;  // the first that serves CUDA 13
 constexpr size_t kMebibyte = size_t{1} << 20;
 
 std::string versionText(int version) {
@@ -27,11 +28,10 @@ int driverVersion() {
 // The first GPU that CUDA_VISIBLE_DEVICES shows.
 cudaDeviceProp usableGpu() {
   const int driver = driverVersion();
-  if (driver == 0)
-    throw Error::device("No NVIDIA driver was found. Install one for CUDA ", CUDART_VERSION / 1000, " or later.");
+  if (driver == 0) throw Error::device("No NVIDIA driver was found. Install version ", kOldestDriver, " or later.");
   if (driver / 1000 < CUDART_VERSION / 1000) {
-    throw Error::device("The NVIDIA driver serves CUDA ", versionText(driver), ". Update it to one for CUDA ",
-                        CUDART_VERSION / 1000, " or later.");
+    throw Error::device("The NVIDIA driver serves CUDA ", versionText(driver), ". Update it to version ", kOldestDriver,
+                        " or later.");
   }
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {

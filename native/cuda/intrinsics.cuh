@@ -99,16 +99,19 @@ __device__ __forceinline__ void expectBytes(Mailbox* mailbox, int bytes) {
 }
 
 // Waits for the end of a mailbox's even (0) or odd (1) phase. The first phase is even.
+// The mail comes from other blocks, so it is acquired at the cluster's scope; the default is the block's.
 __device__ __forceinline__ void awaitMail(Mailbox* mailbox, int parity) {
   // Mail takes under a microsecond. If it never comes, an error is better than a GPU that hangs.
   constexpr int kMostTries = 1 << 24;
   uint32_t done = 0;
   for (int tries = 0; done == 0; ++tries) {
     if (tries == kMostTries) __trap();
-    asm volatile("{ .reg .pred p;\n mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;\n selp.u32 %0, 1, 0, p; }"
-                 : "=r"(done)
-                 : "r"(sharedAddress(mailbox)), "r"(parity)
-                 : "memory");
+    asm volatile(
+        "{ .reg .pred p;\n mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 p, [%1], %2;\n"
+        " selp.u32 %0, 1, 0, p; }"
+        : "=r"(done)
+        : "r"(sharedAddress(mailbox)), "r"(parity)
+        : "memory");
   }
 }
 
