@@ -1,4 +1,4 @@
-# Builds the CUDA addon, the native tests and the native benchmark. The CPU addon comes from binding.gyp.
+# Builds the CUDA addon, the native tests and the native benchmark. The CPU addon comes from native/binding.gyp.
 cmake_minimum_required(VERSION 3.24)
 project(dynctx LANGUAGES CXX)
 

@@ -27,6 +27,6 @@ await build({
   external: ["cli-progress", "saxes", "tar"],
   resolve: { alias: { "string-width": resolve("src/cli/help-width.ts") } },
   plugins: [licences],
-  // Code that finds the package's files from import.meta.url sits as deep in src as these do in dist.
+  // src/io/package-files.ts finds the package from its own place, so these must sit as deep as it does.
   output: { dir: "dist/cli", cleanDir: true, chunkFileNames: "[name].js" },
 });

@@ -44,7 +44,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: npm ci --ignore-scripts && npm run prepack
+      - run: npm ci --ignore-scripts && npm run prepare && npm run prepack
       # The second path keeps the artifact's root at the repository's, as in the Linux jobs.
       - uses: actions/upload-artifact@v4
         with:
@@ -66,7 +66,10 @@ jobs:
         with:
           merge-multiple: true
       - run: test -f cuda/prebuilds/linux-x64/dynctx.glibc.node
-      - run: npm ci --ignore-scripts && npm run build && npm pack --ignore-scripts
+      - run: npm ci --ignore-scripts && npm run build
+      # npm refuses a provenance statement whose repository is not the manifest's.
+      - run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+      - run: npm pack --ignore-scripts
       - uses: actions/upload-artifact@v4
         with:
           name: tarball

@@ -1,4 +1,4 @@
-# The CUDA addon. The CPU addon comes from binding.gyp.
+# The CUDA addon. The CPU addon comes from native/binding.gyp.
 add_library(dynctx_addon SHARED addon.cc device.cc ${CMAKE_JS_SRC})
 target_include_directories(dynctx_addon SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_compile_definitions(dynctx_addon PRIVATE DYNCTX_BACKEND=cuda NAPI_CPP_EXCEPTIONS

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { answer } from "./commands/answer.js";
 import { ask } from "./commands/ask.js";
+import { build } from "./commands/build.js";
 import { correlate } from "./commands/correlate.js";
 import { demo } from "./commands/demo.js";
 import { doctor } from "./commands/doctor.js";
@@ -25,5 +26,6 @@ await run("dynctx", (parser) =>
     .command(correlate)
     .command(demo)
     .command(doctor)
+    .command(build)
     .epilogue("To train a model, see dynctx-train."),
 );

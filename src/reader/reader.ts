@@ -1,6 +1,6 @@
-import { fileURLToPath } from "node:url";
 import { type ClozeSource, loadQuestions } from "../data/cloze/load.js";
 import type { Id } from "../data/cloze/record.js";
+import { packageFile } from "../io/package-files.js";
 import { checkCall, checkEnsemble, checkLoading } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { LoadedModel, onNewDevice } from "../serving/loaded-model.js";
@@ -18,7 +18,7 @@ export interface EvaluateOptions extends AnswerOptions {
   readonly ensemble?: readonly Reader[];
 }
 
-const BUILT_IN = fileURLToPath(new URL("../../models/reader.safetensors", import.meta.url));
+const BUILT_IN = "models/reader.safetensors";
 
 /** `Reader.ask` in one call, by default on the built-in model. For many questions, load a reader once. */
 export async function ask(
@@ -32,7 +32,7 @@ export async function ask(
 }
 
 /** Without a path, the built-in model. */
-export async function loadReader(path: string = BUILT_IN, options: DeviceOptions = {}): Promise<Reader> {
+export async function loadReader(path: string = packageFile(BUILT_IN), options: DeviceOptions = {}): Promise<Reader> {
   checkLoading(path, options);
   const [stored, choice] = await Promise.all([readReader(path), chooseDevice(options, "inference", probe)]);
   return Reader.open(stored, choice);

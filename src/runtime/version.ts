@@ -1,5 +1,2 @@
-import { readFileSync } from "node:fs";
-
-const manifest = new URL("../../package.json", import.meta.url);
-
-export const version: string = JSON.parse(readFileSync(manifest, "utf8")).version;
+/** As in package.json, which an application that bundles dynctx does not have. */
+export const version: string = "0.1.0";

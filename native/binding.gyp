@@ -1,23 +1,24 @@
+# The CPU addon, which `dynctx build` compiles. At the package's root, this file would make installs run node-gyp.
 {
   "targets": [
     {
       "target_name": "dynctx",
       "sources": [
-        "native/binding/addon.cc",
-        "native/binding/device.cc",
-        "native/core/check.cc",
-        "native/core/executor.cc",
-        "native/core/queue.cc",
-        "native/cpu/backend.cc",
-        "native/cpu/memory.cc",
-        "native/cpu/processor.cc",
-        "native/cpu/thread_pool.cc",
-        "native/cpu/targets/avx2.cc",
-        "native/cpu/targets/avx512.cc",
-        "native/cpu/targets/avx512_bf16.cc",
-        "native/cpu/targets/baseline.cc",
+        "binding/addon.cc",
+        "binding/device.cc",
+        "core/check.cc",
+        "core/executor.cc",
+        "core/queue.cc",
+        "cpu/backend.cc",
+        "cpu/memory.cc",
+        "cpu/processor.cc",
+        "cpu/thread_pool.cc",
+        "cpu/targets/avx2.cc",
+        "cpu/targets/avx512.cc",
+        "cpu/targets/avx512_bf16.cc",
+        "cpu/targets/baseline.cc",
       ],
-      "include_dirs": ["native", "<!(node -p \"require('node-addon-api').include_dir\")"],
+      "include_dirs": [".", "<!(node -p \"require('node-addon-api').include_dir\")"],
       "defines": ["DYNCTX_BACKEND=cpu", "NAPI_VERSION=9", "NAPI_CPP_EXCEPTIONS", "NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS"],
       "defines!": ["_HAS_EXCEPTIONS=0"],
 
