@@ -1,8 +1,9 @@
 // The aligned score on characters. A character's vector is one-hot in itself and in the n-grams that reach one and two
 // places to either side, so its best cosine follows from the longest shared n-grams, in linear time and with no vectors.
 
+import { Ngrams } from "../text/overlap/ngrams.js";
+import { codePoints } from "../text/overlap/symbols.js";
 import { alignedScore, type Comparer, type Side } from "./metric.js";
-import { codePoints, Ngrams } from "./ngrams.js";
 
 /** In tenths of a cosine: the character itself, and what 0, 1 or 2 agreeing neighbours on one side add. */
 const [ITSELF, NEIGHBOURS, WHOLE] = [4, [0, 2, 3], 10];
@@ -15,11 +16,12 @@ const IDLE_SPACE = new RegExp(` (?:(?=${UNSPACED})|(?<=${UNSPACED} ))`, "gu");
 export function alignCharacters(beta: number): Comparer<number> {
   return (reference) => {
     const wanted = characters(reference);
-    const ngrams = new Ngrams(wanted, 2 * REACH + 1);
+    const ngrams = new Ngrams([wanted], 2 * REACH + 1);
     return (hypothesis) => {
       const given = characters(hypothesis);
-      const { longest } = ngrams.match(given);
-      return alignedScore(bestCosines(given, longest), bestCosines(wanted, ngrams.ownLongest()), beta);
+      const longest: number[] = [];
+      ngrams.match(given, longest);
+      return alignedScore(bestCosines(given, longest), bestCosines(wanted, ngrams.longestIn(wanted)), beta);
     };
   };
 }
@@ -31,7 +33,7 @@ function characters(text: string): number[] {
     .toLowerCase()
     .replace(/\s{2,}|[^\S ]/g, " ");
   const margin = " ".repeat(REACH);
-  return codePoints(margin + plain.trim().replace(IDLE_SPACE, "") + margin);
+  return codePoints(margin + plain.trim().replace(IDLE_SPACE, "") + margin, "with spaces");
 }
 
 /** Spaces count only as neighbours. */

@@ -1,3 +1,5 @@
+import { fScore } from "../text/overlap/overlap.js";
+
 /** What a line adds to its system's score. They are summed over lines, which is all that a bootstrap needs. */
 export type Statistics = ArrayLike<number>;
 
@@ -34,12 +36,6 @@ export function meanOfLines(prepare: (sentences: string[]) => Comparer<number> |
       };
     },
   };
-}
-
-/** Recall counts `beta` times as much as precision. */
-export function fScore(precision: number, recall: number, beta: number): number {
-  if (precision <= 0 || recall <= 0) return 0;
-  return ((1 + beta ** 2) * precision * recall) / (beta ** 2 * precision + recall);
 }
 
 /** The sum of one side's best cosines, and how many tokens that side has. */

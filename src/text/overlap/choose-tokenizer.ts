@@ -1,0 +1,20 @@
+// BLEU and TER count words, which some scripts do not set apart.
+
+import type { BleuTokenizer } from "./bleu.js";
+
+const SAMPLED_LINES = 200;
+const OTHER = ["Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibetan"].map((name) => `\\p{sc=${name}}`);
+const UNSPACED = `[\\p{sc=Han}${OTHER.join("")}]`;
+const RUN = new RegExp(`${UNSPACED}+( (?=${UNSPACED}))?`, "gu");
+
+/** `zh` for Chinese, `char` for Japanese, Thai and the like, and `13a` for any text whose words have spaces between. */
+export function tokenizerFor(lines: readonly (string | null)[]): Extract<BleuTokenizer, "13a" | "zh" | "char"> {
+  const step = Math.ceil(lines.length / SAMPLED_LINES);
+  const sample = lines.flatMap((line, at) => (line && at % step === 0 ? line.slice(0, 1000) : [])).join("\n");
+  const runs = sample.match(RUN)?.join("") ?? "";
+  const unspaced = runs.replaceAll(" ", "");
+  // A few quoted names do not make a text Chinese. One that was segmented has a space every few characters.
+  const isSegmented = runs.length - unspaced.length > unspaced.length / 8;
+  if (unspaced.length <= sample.length / 10 || isSegmented) return "13a";
+  return unspaced.replace(/\p{sc=Han}/gu, "").length > unspaced.length / 20 ? "char" : "zh";
+}
