@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
-import { readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { type FileHandle, open, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
-import { DynctxError } from "../errors.js";
+import { DynctxError, option } from "../errors.js";
 
 /** Puts a system error into words. Any other error is returned as it is. */
 export function fileError(action: "read" | "write", path: string, cause: unknown): unknown {
@@ -29,7 +29,10 @@ export async function checkOutput(path: string, force = false): Promise<void> {
       throw new DynctxError("FILE", `Cannot write "${path}": it is not a regular file. Give a file's name.`);
     }
     if (existing && !force) {
-      throw new DynctxError("FILE", `${path} exists. Choose another name, or pass --force to replace it.`);
+      throw new DynctxError(
+        "FILE",
+        `${path} exists. Choose another name, or pass ${option("force", true)} to replace it.`,
+      );
     }
     await besideOutput(path, (temporary) => writeFile(temporary, ""));
   } catch (error) {
@@ -37,15 +40,25 @@ export async function checkOutput(path: string, force = false): Promise<void> {
   }
 }
 
-/** After a crash or a full disk, the path holds either its old contents or all the new ones. It keeps its permissions. */
-export async function writeAtomically(
+export function writeAtomically(
   path: string,
   contents: string | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
 ): Promise<void> {
+  return replaceAtomically(path, (file) => writeFile(file, contents));
+}
+
+/** After a crash or a full disk, the path holds either its old contents or all the new ones. It keeps its permissions. */
+export async function replaceAtomically(path: string, write: (file: FileHandle) => Promise<void>): Promise<void> {
   try {
     await besideOutput(path, async (temporary, target) => {
       const replaced = await stat(target).catch(() => undefined);
-      await writeFile(temporary, contents, { flush: true, mode: replaced?.mode });
+      const file = await open(temporary, "w", replaced?.mode);
+      try {
+        await write(file);
+        await file.sync();
+      } finally {
+        await file.close();
+      }
       await rename(temporary, target);
     });
   } catch (error) {

@@ -9,6 +9,13 @@ export const PIECE_FLOATS = 1 << 18;
 export interface HostTensor {
   readonly shape: readonly number[];
   readonly data: Float32Array;
+  /** Rounds it to half the size when it is written. */
+  readonly storedAs?: "F16";
+}
+
+export interface ByteTensor {
+  readonly shape: readonly number[];
+  readonly data: Uint8Array | Int8Array;
 }
 
 export type Weights = ReadonlyMap<string, HostTensor>;

@@ -1,6 +1,6 @@
 // A whole training run, the same for every kind of model: epochs, checkpoints, aborts, and the files that it leaves.
 
-import { AbortError, DynctxError, hasCode, unlessAborted } from "../errors.js";
+import { AbortError, DynctxError, hasCode, option, unlessAborted } from "../errors.js";
 import { writeAtomically } from "../io/files.js";
 import { readModelFile } from "../io/model-file.js";
 import { discard, firstNonFinite, type Weights } from "../io/weights.js";
@@ -11,6 +11,7 @@ import { readIdentity, restoreCheckpoint, saveCheckpoint } from "./checkpoint.js
 import { learningCurve, type ScoreAxis } from "./curve.js";
 import { type Contents, type Identity, identify } from "./identity.js";
 import { diverged, type EpochResult, Loop, type LoopSettings, type Task } from "./loop.js";
+import { checkOwnModel, checksumAt } from "./own-model.js";
 import { type RunFileOptions, type RunFiles, withRunFiles } from "./run-files.js";
 
 /** What a kind of model brings to a run. */
@@ -159,7 +160,9 @@ class Run<Batch, Report extends object> {
   }
 
   private async save(loop: Loop<Batch>): Promise<void> {
-    if (this.files) await saveCheckpoint(this.files.checkpoint, loop, await this.identity(loop));
+    if (!this.files) return;
+    const run = { identity: await this.identity(loop), model: await checksumAt(this.files.model) };
+    await saveCheckpoint(this.files.checkpoint, loop, run);
   }
 
   private async advance(loop: Loop<Batch>): Promise<EpochResult | undefined> {
@@ -174,7 +177,7 @@ class Run<Batch, Report extends object> {
       if (!files || !signal || !hasCode(error, "ABORTED")) throw error;
       await this.save(loop);
       const saved = `Training stopped in epoch ${loop.epoch}, and is saved in ${files.checkpoint}.`;
-      throw new AbortError(signal, `${saved} Add --resume to go on.`);
+      throw new AbortError(signal, `${saved} Add ${option("resume", true)} to go on.`);
     }
   }
 
@@ -202,10 +205,11 @@ class Run<Batch, Report extends object> {
 
   private async resume(loop: Loop<Batch>, files: RunFiles): Promise<void> {
     const { kind, settings, total } = this.recipe;
-    await restoreCheckpoint(files.checkpoint, loop, await this.identity(loop));
+    const run = await restoreCheckpoint(files.checkpoint, loop, await this.identity(loop));
     const { results, place } = loop;
     const begun = results.length + (place?.batches ? 1 : 0);
     if (begun > settings.epochs) throw optionError("epochs", `the run in ${files.checkpoint} has reached ${begun}.`);
+    await checkOwnModel(files, kind, run, () => loop.task.parameters.read());
     this.options.onResume?.({ epoch: loop.epoch, done: place?.examples ?? 0, total });
 
     // The run may have been killed between an epoch's checkpoint and its other files.

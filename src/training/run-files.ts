@@ -58,7 +58,7 @@ export async function withRunFiles<Result>(
   });
 }
 
-function exists(path: string): Promise<boolean> {
+export function exists(path: string): Promise<boolean> {
   return access(path).then(
     () => true,
     () => false,

@@ -106,7 +106,7 @@ describe("names the file and the fault of a model with", () => {
     ["cut data", bytes.slice(0, -4), "bytes of tensors"],
     ["bytes after the end", `${bytes}more`, "bytes of tensors"],
     ["a broken header", bytes.replace("{", "["), "invalid JSON"],
-    ["another type", bytes.replace("F32", "F16"), 'dtype: expected "F32"'],
+    ["an unknown type", bytes.replace("F32", "I32"), "dtype: "],
     ["a shifted offset", bytes.replace('"data_offsets":[0,', '"data_offsets":[4,'), "should lie at bytes"],
     ["no metadata", bytes.replace('"dynctx"', '"others"'), 'no "dynctx" metadata'],
     ["a later format", bytes.replace('format\\":1', 'format\\":2'), "Upgrade dynctx"],

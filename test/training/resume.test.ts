@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { TrainOptions } from "../../src/index.js";
@@ -112,4 +112,24 @@ test("a second run on the same output is refused before it reads its data, under
   await train({ out, epochs: 1, force: true, train: afterRivals() });
   expect(existsSync(beside(out, ".checkpoint"))).toBe(true);
   expect(readdirSync(dirname(out)).filter((name) => name.startsWith("."))).toEqual([]);
+});
+
+test.each([
+  ["has ended", () => ({ epochs: 1 })],
+  ["stopped within an epoch", () => abortingAfter(17)],
+])("a run that %s refuses another model in its place, and leaves it there", async (_, ending) => {
+  const [out, other] = [scratch("model.safetensors"), scratch("other.safetensors")];
+  await train({ out, ...ending() }).catch((error) => expect(error.code).toBe("ABORTED"));
+  const { model } = await train({ out: other, epochs: 1, train: stories(12).toReversed() });
+  copyFileSync(other, out);
+  await expect(train({ out, resume: true })).rejects.toThrow("is not the model that the run in");
+  expect(digestOf(out)).toBe(model);
+});
+
+test("a checkpoint with a stretch of zeros is refused", async () => {
+  const out = scratch("model.safetensors");
+  await train({ out, epochs: 1 });
+  const bytes = readFileSync(beside(out, ".checkpoint"));
+  writeFileSync(beside(out, ".checkpoint"), bytes.fill(0, bytes.length >> 1));
+  await expect(train({ out, resume: true })).rejects.toThrow("checksum");
 });
