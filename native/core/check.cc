@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,8 @@ namespace dynctx {
 namespace {
 
 constexpr int kAny = -1;
+// A float can name each of this many things.
+constexpr int kWholeFloats = 1 << 24;
 
 // Words every complaint about one op: what it expected, and what it got.
 class Checker {
@@ -38,6 +41,10 @@ class Checker {
     matrix(name, tensor, model.rows, model.columns);
   }
 
+  void sameShape(const char* name, const Tensor& tensor, const Tensor& model) const {
+    shape(name, tensor, model.rows, model.columns);
+  }
+
   void packed(const Tensor& tensor, int rows = kAny, int columns = kAny) const {
     matrix("packed", tensor, rows, columns);
     expect(tensor.stride == tensor.columns && tensor.rows > 0 && tensor.rows % kBlock == 0,
@@ -50,7 +57,7 @@ class Checker {
     expect(tensor.stride == 1, name, " to have stride 1, got ", tensor.stride);
   }
 
-  void indices(const char* name, const Indices& list, int count, int limit) const {
+  void indices(const char* name, const Indices& list, int count, int64_t limit) const {
     expect(static_cast<bool>(list), name, ", got none");
     expect(count == kAny || list.count == count, count, " ", name, ", got ", list.count);
     const int32_t* end = list.host + list.count;
@@ -99,7 +106,10 @@ class Checker {
     matrix("input", op.input, kAny, op.packed.columns);
     matrix("out", op.out, op.input.rows, op.packed.rows);
     if (op.bias) matrix("bias", op.bias, 1, op.packed.rows);
-    expect(!op.accumulate || (!op.bias && !op.tanh), "neither bias nor tanh with accumulate");
+    const bool plain = op.activation == Function::identity;
+    expect(plain || op.activation == Function::tanh || op.activation == Function::relu,
+           "identity, tanh or relu as the activation");
+    expect(!op.accumulate || (!op.bias && plain), "neither bias nor activation with accumulate");
   }
 
   void operator()(const WeightGradient& op) const {
@@ -113,23 +123,69 @@ class Checker {
     matrix("out", op.out, 1, op.values.columns);
   }
 
-  void operator()(const TanhBackward& op) const {
-    matrix("output", op.output);
-    like("gradient", op.gradient, op.output);
+  void operator()(const Map& op) const {
+    shape("input", op.input, kAny, kAny);
+    sameShape("out", op.out, op.input);
+  }
+
+  void operator()(const MapBackward& op) const {
+    shape("at", op.at, kAny, kAny);
+    sameShape("outGradient", op.outGradient, op.at);
+    sameShape("gradient", op.gradient, op.at);
+  }
+
+  void operator()(const MultiplyAdd& op) const {
+    shape("left", op.left, kAny, kAny);
+    if (op.right) shape("right", op.right, op.right.rows == 1 ? 1 : op.left.rows, op.left.columns);
+    if (op.addend) shape("addend", op.addend, op.addend.rows == 1 ? 1 : op.left.rows, op.left.columns);
+    sameShape("out", op.out, op.left);
   }
 
   void operator()(const Dropout& op) const {
-    matrix("values", op.values);
+    shape("values", op.values, kAny, kAny);
+    sameShape("out", op.out, op.values);
     expect(op.rate >= 0 && op.rate < 1, "a rate from 0 to below 1, got ", op.rate);
+    if (op.maskRows) indices("maskRows", op.maskRows, op.values.rows, int64_t{std::numeric_limits<int>::max()} + 1);
+  }
+
+  void operator()(const LayerNormForward& op) const {
+    layerNorm(op.out, op.size, op.inverseDeviations);
+    like("input", op.input, op.out);
+    expect(op.epsilon >= 0, "an epsilon of at least 0, got ", op.epsilon);
+  }
+
+  void operator()(const LayerNormBackward& op) const {
+    layerNorm(op.out, op.size, op.inverseDeviations);
+    like("outGradient", op.outGradient, op.out);
+    like("gradient", op.gradient, op.out);
   }
 
   void operator()(const Gather& op) const {
-    matrix("source", op.source);
+    const bool ofScalars = op.source.columns == 1;
+    ofScalars ? scalars("source", op.source) : matrix("source", op.source);
     indices("members", op.members, kAny, op.source.rows);
     if (op.offsets) offsets("offsets", op.offsets, op.members.count);
     if (op.weights) scalars("weights", op.weights, op.members.count);
-    matrix("out", op.out, op.targets ? kAny : op.groups(), op.source.columns);
+    const int rows = op.targets ? kAny : op.groups();
+    ofScalars ? scalars("out", op.out, rows) : matrix("out", op.out, rows, op.source.columns);
     if (op.targets) distinct("targets", op.targets, op.groups(), op.out.rows);
+  }
+
+  void operator()(const GroupMaxForward& op) const {
+    matrix("source", op.source);
+    indices("members", op.members, kAny, op.source.rows);
+    matrix("out", op.out, offsets("offsets", op.offsets, op.members.count), op.source.columns);
+    if (op.winners) winners(op.winners, op.out, op.members.count);
+  }
+
+  void operator()(const GroupMaxBackward& op) const {
+    const int links = op.rowLinks.count;
+    matrix("outGradient", op.outGradient);
+    winners(op.winners, op.outGradient, links);
+    matrix("gradient", op.gradient, kAny, op.outGradient.columns);
+    indices("rowLinks", op.rowLinks, links, links);
+    indices("rowGroups", op.rowGroups, links, op.outGradient.rows);
+    distinct("usedRows", op.usedRows, offsets("rowOffsets", op.rowOffsets, links), op.gradient.rows);
   }
 
   void operator()(const LstmForward& op) const {
@@ -163,7 +219,7 @@ class Checker {
 
   void operator()(const AttentionForward& op) const {
     attention(op.attention);
-    like("out", op.out, op.attention.queries);
+    matrix("out", op.out, op.attention.queries.rows, op.attention.values.columns);
   }
 
   void operator()(const AttentionBackward& op) const {
@@ -173,13 +229,25 @@ class Checker {
     distinct("usedKeys", op.usedKeys, offsets("keyOffsets", op.keyOffsets, links), forward.keys.rows);
     indices("keyLinks", op.keyLinks, links, links);
     indices("keyGroups", op.keyGroups, links, forward.queries.rows);
-    like("outGradient", op.outGradient, forward.queries);
-    scalars("scoreGradient", op.scoreGradient, links);
+    softmaxGradients(op);
     like("queryGradient", op.queryGradient, forward.queries);
     like("keyGradient", op.keyGradient, forward.keys);
-    like("valueGradient", op.valueGradient, forward.keys);
+    like("valueGradient", op.valueGradient, forward.values);
     together("vector and vectorGradient", static_cast<bool>(forward.vector), static_cast<bool>(op.vectorGradient));
     if (forward.vector) like("vectorGradient", op.vectorGradient, forward.queries);
+  }
+
+  void operator()(const DenseAttentionForward& op) const {
+    attention(op.attention);
+    matrix("out", op.out, op.attention.queries.rows, op.attention.values.columns);
+  }
+
+  void operator()(const DenseAttentionBackward& op) const {
+    attention(op.attention);
+    softmaxGradients(op);
+    if (op.queryGradient) like("queryGradient", op.queryGradient, op.attention.queries);
+    if (op.keyGradient) like("keyGradient", op.keyGradient, op.attention.keys);
+    if (op.valueGradient) like("valueGradient", op.valueGradient, op.attention.values);
   }
 
   void operator()(const RowDot& op) const {
@@ -189,18 +257,17 @@ class Checker {
     scalars("out", op.out, op.left.rows);
   }
 
-  void operator()(const CrossEntropy& op) const {
+  void operator()(const LogSoftmax& op) const {
     scalars("scores", op.scores);
+    offsets("offsets", op.offsets, op.scores.rows);
     scalars("out", op.out, op.scores.rows);
-    const int groups = offsets("offsets", op.offsets, op.scores.rows, 1);
-    together("answers and gradient", static_cast<bool>(op.answers), static_cast<bool>(op.gradient));
-    if (!op.answers) return;
-    scalars("gradient", op.gradient, op.scores.rows);
-    indices("answers", op.answers, groups, op.scores.rows);
-    for (int group = 0; group < groups; ++group) {
-      const int size = op.offsets.host[group + 1] - op.offsets.host[group];
-      expect(op.answers.host[group] < size, "an answer below ", size, ", got ", op.answers.host[group]);
-    }
+  }
+
+  void operator()(const LogSoftmaxBackward& op) const {
+    scalars("out", op.out);
+    offsets("offsets", op.offsets, op.out.rows);
+    scalars("outGradient", op.outGradient, op.out.rows);
+    scalars("gradient", op.gradient, op.out.rows);
   }
 
   void operator()(const WordLoss& op) const {
@@ -255,6 +322,17 @@ class Checker {
     }
   }
 
+  void layerNorm(const Tensor& out, uint32_t size, const Tensor& inverseDeviations) const {
+    matrix("out", out);
+    expect(size > 0 && size <= static_cast<uint32_t>(out.columns), "a size from 1 to ", out.columns, ", got ", size);
+    scalars("inverseDeviations", inverseDeviations, out.rows);
+  }
+
+  void winners(const Tensor& tensor, const Tensor& model, int links) const {
+    like("winners", tensor, model);
+    expect(links <= kWholeFloats, "at most ", kWholeFloats, " links with winners, got ", links);
+  }
+
   void maxPool(const Tensor& state, const Indices& rows, const Tensor& values, const Tensor& won) const {
     matrix("the state", state);
     matrix("the values", values, kAny, state.columns);
@@ -265,18 +343,44 @@ class Checker {
   // Returns the number of words, each of which a float can name.
   int vocabulary(const Tensor& logits, uint32_t words) const {
     matrix("logits", logits);
-    const auto most = static_cast<uint32_t>(std::min(logits.columns, 1 << 24));
+    const auto most = static_cast<uint32_t>(std::min(logits.columns, kWholeFloats));
     expect(words > 0 && words <= most, "1 to ", most, " words, got ", words);
     return static_cast<int>(words);
   }
 
   void attention(const Attention& op) const {
     matrix("keys", op.keys);
-    like("values", op.values, op.keys);
+    matrix("values", op.values, op.keys.rows);
     indices("members", op.members, kAny, op.keys.rows);
     matrix("queries", op.queries, offsets("offsets", op.offsets, op.members.count), op.keys.columns);
     if (op.vector) matrix("vector", op.vector, 1, op.keys.columns);
     scalars("weights", op.weights, op.members.count);
+  }
+
+  void attention(const DenseAttention& op) const {
+    matrix("keys", op.keys);
+    matrix("values", op.values, op.keys.rows);
+    matrix("queries", op.queries, kAny, op.keys.columns);
+    scalars("weights", op.weights);
+    const int sequences = offsets("queryOffsets", op.queryOffsets, op.queries.rows);
+    const auto ofEachSequence = [&](const char* name, const Indices& list, int total) {
+      expect(offsets(name, list, total) == sequences, sequences + 1, " ", name, ", got ", list.count);
+    };
+    ofEachSequence("keyOffsets", op.keyOffsets, op.keys.rows);
+    ofEachSequence("weightOffsets", op.weightOffsets, op.weights.rows);
+    for (int i = 0; i < sequences; ++i) {
+      const auto length = [i](const Indices& list) { return int64_t{list.host[i + 1] - list.host[i]}; };
+      const int64_t links = length(op.queryOffsets) * length(op.keyOffsets);
+      expect(length(op.weightOffsets) == links, links, " weights for sequence ", i, ", got ", length(op.weightOffsets));
+    }
+  }
+
+  // What both kinds of attention take back through their softmax.
+  template <class Backward>
+  void softmaxGradients(const Backward& op) const {
+    matrix("outGradient", op.outGradient, op.attention.queries.rows, op.attention.values.columns);
+    if (op.weightGradient) scalars("weightGradient", op.weightGradient, op.attention.weights.rows);
+    scalars("scoreGradient", op.scoreGradient, op.attention.weights.rows);
   }
 
   std::string_view op_;

@@ -2,6 +2,7 @@
 
 // Every op that a backend runs. Groups and sequences are ragged: group g is the range
 // offsets[g] … offsets[g + 1] of some list. No op reads an output unless it says "+=" or "in place".
+// Tensors keep to kBlock, unless they are scalars or their op takes any shape: any width, stride and address.
 
 #include <cstdint>
 #include <string_view>
@@ -28,15 +29,17 @@ struct Pack {
   DYNCTX_OP("pack", weight, packed, layout)
 };
 
-// out = input · Wᵀ + bias, then either tanh of it or += into out.
+enum class Function : uint8_t { identity, tanh, relu, sigmoid, exp, log, count };
+
+// out = activation(input · Wᵀ + bias), or out += input · Wᵀ.
 struct Linear {
-  Tensor input;   // [n, inputs]
-  Tensor packed;  // W [outputs, inputs], in the plain or transposed layout
-  Tensor bias;    // optional [1, outputs]
-  Tensor out;     // [n, outputs]
-  bool tanh = false;
-  bool accumulate = false;  // excludes bias and tanh
-  DYNCTX_OP("linear", input, packed, bias, out, tanh, accumulate)
+  Tensor input;             // [n, inputs]
+  Tensor packed;            // W [outputs, inputs], in the plain or transposed layout
+  Tensor bias;              // optional [1, outputs]
+  Tensor out;               // [n, outputs]
+  Function activation{};    // identity, tanh or relu
+  bool accumulate = false;  // excludes a bias and an activation
+  DYNCTX_OP("linear", input, packed, bias, out, activation, accumulate)
 };
 
 // out += outputGradientᵀ · input
@@ -54,33 +57,96 @@ struct SumRows {
   DYNCTX_OP("sumRows", values, out)
 };
 
-// gradient *= 1 - output², in place
-struct TanhBackward {
-  Tensor output, gradient;  // [n, d]
-  DYNCTX_OP("tanhBackward", output, gradient)
+// out = function(input), in any shape.
+struct Map {
+  Function function{};
+  Tensor input;  // [n, d]
+  Tensor out;    // may be input
+  DYNCTX_OP("map", function, input, out)
 };
 
-// Zeroes elements by `isKept` and scales the rest, in place. It is its own backward pass.
+// gradient = outGradient · the function's slope, in any shape.
+struct MapBackward {
+  Function function{};
+  Tensor at;           // [n, d]: the forward output, but for log the forward input
+  Tensor outGradient;  // [n, d]
+  Tensor gradient;     // may be outGradient
+  bool accumulate = false;
+  DYNCTX_OP("mapBackward", function, at, outGradient, gradient, accumulate)
+};
+
+// out = scale · left · right + addend, element by element and in any shape. It also copies, pads and unpads.
+struct MultiplyAdd {
+  Tensor left;           // [n, d]
+  Tensor right, addend;  // optional [n, d], or [1, d] for every row
+  Tensor out;            // [n, d], and may be the same view as any of them
+  float scale = 1;
+  DYNCTX_OP("multiplyAdd", left, right, addend, out, scale)
+};
+
+// Zeroes elements by `isKept` and scales the rest, in any shape. It is its own backward pass.
 struct Dropout {
   Tensor values;  // [n, d]
+  Tensor out;     // may be values
   float rate = 0;
   uint32_t seed = 0;
-  DYNCTX_OP("dropout", values, rate, seed)
+  Indices maskRows;  // optional: the number that keys each row's mask, in place of its own
+  bool accumulate = false;
+  DYNCTX_OP("dropout", values, out, rate, seed, maskRows, accumulate)
+};
+
+// Gives the first `size` columns of each row mean 0 and variance 1. The rest are not read, and come out as zeros.
+struct LayerNormForward {
+  Tensor input;  // [n, d]
+  uint32_t size = 0;
+  float epsilon = 0;
+  Tensor out;                // [n, d]
+  Tensor inverseDeviations;  // out: n scalars, 1 / √(variance + epsilon)
+  DYNCTX_OP("layerNormForward", input, size, epsilon, out, inverseDeviations)
+};
+
+struct LayerNormBackward {
+  Tensor out;  // [n, d], from the forward pass
+  uint32_t size = 0;
+  Tensor inverseDeviations;
+  Tensor outGradient, gradient;  // [n, d]
+  bool accumulate = false;
+  DYNCTX_OP("layerNormBackward", out, size, inverseDeviations, outGradient, gradient, accumulate)
 };
 
 // out[targets[g]] = Σ weights[i] · source[members[i]] over group g. With the groups transposed, it is
 // its own backward pass: a scatter that needs no atomics.
 struct Gather {
-  Tensor source;    // [any, d]
+  Tensor source;    // [any, d], or scalars
   Indices offsets;  // optional: one member a group
   Indices members;
   Tensor weights;   // optional scalars, one a member: 1
   Indices targets;  // optional and distinct: out has one row a group
-  Tensor out;       // [any, d]
+  Tensor out;       // [any, d], or scalars
   bool accumulate = false;
   DYNCTX_OP("gather", source, offsets, members, weights, targets, out, accumulate)
 
   DYNCTX_INLINE int groups() const { return offsets ? offsets.count - 1 : members.count; }
+};
+
+// out[g] = the largest of source[members[i]] over group g, column by column. A tie goes to the first.
+struct GroupMaxForward {
+  Tensor source;    // [any, d]
+  Indices offsets;  // ranges of links; an empty group gives zeros
+  Indices members;  // each link's row of source
+  Tensor out;       // [groups, d]
+  Tensor winners;   // optional, out [groups, d]: whole numbers, the link i that won, or -1 in an empty group
+  DYNCTX_OP("groupMaxForward", source, offsets, members, out, winners)
+};
+
+// gradient[a link's row] += outGradient[its group], in the columns that the link won.
+struct GroupMaxBackward {
+  Tensor winners;
+  // The links grouped by row: the distinct rows in use, their ranges, and each entry's link and group.
+  Indices usedRows, rowOffsets, rowLinks, rowGroups;
+  Tensor outGradient;  // [groups, d]
+  Tensor gradient;     // [any, d]
+  DYNCTX_OP("groupMaxBackward", winners, usedRows, rowOffsets, rowLinks, rowGroups, outGradient, gradient)
 };
 
 // The shape of an LSTM's work. Direction 1, if there is one, reads each sequence from its end.
@@ -140,36 +206,70 @@ struct MaxPoolBackward {
 };
 
 // Each query attends to its own group of keys, which is the mask. A link is one entry of `members`.
-// Its score is vector · tanh(key + query), or key · query without a vector.
+// Its score is scale times vector · tanh(key + query), or times key · query without a vector.
 struct Attention {
-  Tensor queries;       // [groups, d]
-  Tensor keys, values;  // [keys, d]
-  Tensor vector;        // optional [1, d]
-  Indices offsets;      // ranges of links; an empty group gives zeros
-  Indices members;      // each link's key
-  Tensor weights;       // scalars, one a link: the softmax, written going forward
+  Tensor queries;   // [groups, d]
+  Tensor keys;      // [keys, d]
+  Tensor values;    // [keys, e]
+  Tensor vector;    // optional [1, d]
+  Indices offsets;  // ranges of links; an empty group gives zeros
+  Indices members;  // each link's key
+  Tensor weights;   // scalars, one a link: the softmax, written going forward
+  float scale = 1;
 };
 
 // out[g] = Σ weights[i] · values[members[i]]
 struct AttentionForward {
   Attention attention;
-  Tensor out;  // [groups, d]
+  Tensor out;  // [groups, e]
   DYNCTX_OP("attentionForward", attention.queries, attention.keys, attention.values, attention.vector,
-            attention.offsets, attention.members, attention.weights, out)
+            attention.offsets, attention.members, attention.weights, attention.scale, out)
 };
 
 struct AttentionBackward {
   Attention attention;
   // The links again, grouped by key: the distinct keys in use, their ranges, and each entry's link and group.
   Indices usedKeys, keyOffsets, keyLinks, keyGroups;
-  Tensor outGradient;                 // [groups, d]
-  Tensor scoreGradient;               // out: scalars, one a link
-  Tensor queryGradient;               // +=
-  Tensor keyGradient, valueGradient;  // +=, and may be the same tensor
-  Tensor vectorGradient;              // out [groups, d], each group's share; present together with the vector
+  Tensor outGradient;     // [groups, e]
+  Tensor weightGradient;  // optional scalars, one a link: what arrives at the weights themselves
+  Tensor scoreGradient;   // out: scalars, one a link, for the scores before scaling
+  Tensor queryGradient, keyGradient, valueGradient;  // +=, and any of them may be the same tensor
+  Tensor vectorGradient;  // out [groups, d], each group's share; present together with the vector
   DYNCTX_OP("attentionBackward", attention.queries, attention.keys, attention.values, attention.vector,
-            attention.offsets, attention.members, attention.weights, usedKeys, keyOffsets, keyLinks, keyGroups,
-            outGradient, scoreGradient, queryGradient, keyGradient, valueGradient, vectorGradient)
+            attention.offsets, attention.members, attention.weights, attention.scale, usedKeys, keyOffsets, keyLinks,
+            keyGroups, outGradient, weightGradient, scoreGradient, queryGradient, keyGradient, valueGradient,
+            vectorGradient)
+};
+
+// Each query attends to every key of its sequence, with the score scale · key · query. It never rounds to bf16.
+struct DenseAttention {
+  Tensor queries;                    // [queries, d]
+  Tensor keys;                       // [keys, d]
+  Tensor values;                     // [keys, e]
+  Indices queryOffsets, keyOffsets;  // each sequence's ranges, which may be empty; no keys give zeros
+  Indices weightOffsets;             // each sequence's range of weights: its queries times its keys
+  float scale = 1;
+  Tensor weights;  // scalars, query by query: the softmax, written going forward
+
+  DYNCTX_INLINE int sequences() const { return queryOffsets.count - 1; }
+};
+
+struct DenseAttentionForward {
+  DenseAttention attention;
+  Tensor out;  // [queries, e]
+  DYNCTX_OP("denseAttentionForward", attention.queries, attention.keys, attention.values, attention.queryOffsets,
+            attention.keyOffsets, attention.weightOffsets, attention.scale, attention.weights, out)
+};
+
+struct DenseAttentionBackward {
+  DenseAttention attention;
+  Tensor outGradient;                                // [queries, e]
+  Tensor weightGradient;                             // optional, like weights: what arrives at the weights themselves
+  Tensor scoreGradient;                              // out, like weights: for the scores before scaling
+  Tensor queryGradient, keyGradient, valueGradient;  // each optional; +=, and any of them may be the same tensor
+  DYNCTX_OP("denseAttentionBackward", attention.queries, attention.keys, attention.values, attention.queryOffsets,
+            attention.keyOffsets, attention.weightOffsets, attention.scale, attention.weights, outGradient,
+            weightGradient, scoreGradient, queryGradient, keyGradient, valueGradient)
 };
 
 // out[i] = left[i] · right[partners[i]]. Its backward pass is two weighted gathers.
@@ -180,16 +280,20 @@ struct RowDot {
   DYNCTX_OP("rowDot", left, right, partners, out)
 };
 
-// out = the log-softmax of each group of scores. With answers, also gradient += scale · (softmax - one-hot),
-// the gradient of scale times the summed cross-entropy.
-struct CrossEntropy {
+// out = the log-softmax of each group of scores.
+struct LogSoftmax {
   Tensor scores;    // scalars
-  Indices offsets;  // none empty
-  Indices answers;  // optional: each group's right score, counted within the group
+  Indices offsets;  // groups may be empty
   Tensor out;       // scalars
-  Tensor gradient;  // scalars, present together with answers
-  float scale = 1;
-  DYNCTX_OP("crossEntropy", scores, offsets, answers, out, gradient, scale)
+  DYNCTX_OP("logSoftmax", scores, offsets, out)
+};
+
+// gradient += outGradient - exp(out) · the group's sum of outGradient
+struct LogSoftmaxBackward {
+  Tensor out;  // scalars, from the forward pass
+  Indices offsets;
+  Tensor outGradient, gradient;  // scalars
+  DYNCTX_OP("logSoftmaxBackward", out, offsets, outGradient, gradient)
 };
 
 // The cross-entropy of each row's softmax over a vocabulary. The target has `smoothing` spread evenly over all words,
@@ -236,9 +340,11 @@ struct Update {
             squareDecay, momentum, epsilon)
 };
 
-using Op = std::variant<Pack, Linear, WeightGradient, SumRows, TanhBackward, Dropout, Gather, LstmForward, LstmBackward,
-                        MaxPoolForward, MaxPoolBackward, AttentionForward, AttentionBackward, RowDot, CrossEntropy,
-                        WordLoss, TopWords, SquaredNorm, Update>;
+using Op = std::variant<Pack, Linear, WeightGradient, SumRows, Map, MapBackward, MultiplyAdd, Dropout, LayerNormForward,
+                        LayerNormBackward, Gather, GroupMaxForward, GroupMaxBackward, LstmForward, LstmBackward,
+                        MaxPoolForward, MaxPoolBackward, AttentionForward, AttentionBackward, DenseAttentionForward,
+                        DenseAttentionBackward, RowDot, LogSoftmax, LogSoftmaxBackward, WordLoss, TopWords, SquaredNorm,
+                        Update>;
 
 // Throws unless every shape and index is such that a kernel stays inside its tensors.
 void check(const Op& op);

@@ -20,6 +20,9 @@ struct Tensor {
 
   DYNCTX_INLINE explicit operator bool() const { return data != nullptr; }
   DYNCTX_INLINE float* row(int index) const { return data + static_cast<std::ptrdiff_t>(index) * stride; }
+  DYNCTX_INLINE bool contiguous() const { return stride == columns; }
+  // Lets a single row stand for every row.
+  DYNCTX_INLINE Tensor repeated() const { return {data, rows, columns, rows == 1 ? 0 : stride}; }
 };
 
 // Integers that kernels read at `data`, and that checks and launchers read at `host`.

@@ -29,7 +29,9 @@ inline void addScoreGradient(const Attention& op, float scoreGradient, const flo
   }
 }
 
-inline int64_t floatsIn(const Attention& op) { return int64_t{2} * op.members.count * op.keys.columns; }
+inline int64_t floatsIn(const Attention& op) {
+  return int64_t{op.members.count} * (op.keys.columns + op.values.columns);
+}
 
 inline void run(const AttentionForward& op, Workspace& workspace) {
   const Attention& attention = op.attention;
@@ -42,30 +44,28 @@ inline void run(const AttentionForward& op, Workspace& workspace) {
     float* weights = attention.weights.data + links.begin;
     const int32_t* members = attention.members.data + links.begin;
     for (int i = 0; i < links.size(); ++i) {
-      weights[i] = score(attention, attention.keys.row(members[i]), attention.queries.row(group));
+      weights[i] = attention.scale * score(attention, attention.keys.row(members[i]), attention.queries.row(group));
     }
-    Softmax(weights, links.size()).forEachProbability([=](int i, float weight) { weights[i] = weight; });
+    softmax(weights, links.size(), weights);
     for (int i = 0; i < links.size(); ++i) addScaled(out, weights[i], attention.values.row(members[i]), op.out.columns);
   });
 }
 
 inline void backwardToQuery(const AttentionBackward& op, int group) {
   const Attention& attention = op.attention;
-  const int size = attention.keys.columns;
   const Range links = groupOf(attention.offsets, group);
-  const float* weights = attention.weights.data;
   float* gradients = op.scoreGradient.data;
-
-  float expected = 0;
   for (int link = links.begin; link < links.end; ++link) {
-    gradients[link] = dot(op.outGradient.row(group), attention.values.row(attention.members[link]), size);
-    expected += weights[link] * gradients[link];
+    gradients[link] =
+        dot(op.outGradient.row(group), attention.values.row(attention.members[link]), attention.values.columns);
   }
+  softmaxBackward(attention.weights.data + links.begin, gradients + links.begin,
+                  op.weightGradient ? op.weightGradient.data + links.begin : nullptr, links.size(), attention.scale,
+                  gradients + links.begin);
 
   float* vectorGradient = attention.vector ? op.vectorGradient.row(group) : nullptr;
-  if (vectorGradient != nullptr) clear(vectorGradient, size);
+  if (vectorGradient != nullptr) clear(vectorGradient, attention.keys.columns);
   for (int link = links.begin; link < links.end; ++link) {
-    gradients[link] = weights[link] * (gradients[link] - expected);
     addScoreGradient(attention, gradients[link], attention.queries.row(group),
                      attention.keys.row(attention.members[link]), op.queryGradient.row(group), vectorGradient);
   }
@@ -81,7 +81,7 @@ inline void backwardToKey(const AttentionBackward& op, int usedKey) {
     addScoreGradient(attention, op.scoreGradient.data[link], attention.keys.row(key), attention.queries.row(group),
                      op.keyGradient.row(key));
     addScaled(op.valueGradient.row(key), attention.weights.data[link], op.outGradient.row(group),
-              attention.keys.columns);
+              attention.values.columns);
   }
 }
 

@@ -37,10 +37,13 @@ DYNCTX_PRAGMA(GCC target(DYNCTX_FEATURES))
 #endif
 
 #include "cpu/attention.h"
-#include "cpu/cross_entropy.h"
+#include "cpu/dense_attention.h"
 #include "cpu/elementwise.h"
 #include "cpu/gather.h"
+#include "cpu/group_max.h"
+#include "cpu/layer_norm.h"
 #include "cpu/linear.h"
+#include "cpu/log_softmax.h"
 #include "cpu/lstm_backward.h"
 #include "cpu/lstm_forward.h"
 #include "cpu/max_pool.h"

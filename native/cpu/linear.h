@@ -1,19 +1,11 @@
 #pragma once
 
 #include "cpu/product.h"
-#include "cpu/vector_math.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
 // Enough rows to repay fetching a panel from the last-level cache.
 inline constexpr int kLinearRows = 96;
-
-inline void applyTanh(Tensor values) {
-  for (int row = 0; row < values.rows; ++row) {
-    float* at = values.row(row);
-    for (int column = 0; column < values.columns; column += kLanes) store(at + column, Math::tanh(load(at + column)));
-  }
-}
 
 inline void linearBlock(const Linear& op, const Panels& weights, Range rows, Range panels, Word* scratch) {
   const int passes = ceilDiv(op.input.columns, kPassDepth);
@@ -30,9 +22,9 @@ inline void linearBlock(const Linear& op, const Panels& weights, Range rows, Ran
                   .panels = panels,
                   .addend = pass > 0 || op.accumulate ? out : biasForEveryRow,
                   .out = out,
-                  .upcoming = slice(op.input, pass + 1 < passes ? rows : nextRows, depthsOf((pass + 1) % passes))});
+                  .upcoming = slice(op.input, pass + 1 < passes ? rows : nextRows, depthsOf((pass + 1) % passes)),
+                  .activation = pass + 1 < passes ? Function::identity : op.activation});
   }
-  if (op.tanh) applyTanh(slice(op.out, rows, weights.columnsOf(panels)));
 }
 
 inline void run(const Linear& op, Workspace& workspace) {

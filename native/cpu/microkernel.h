@@ -18,30 +18,40 @@ struct Tile {
   int addendStride = 0;
 };
 
-template <int kRows, int kVectors>
-DYNCTX_INLINE void addOuterProduct(Floats (&sums)[kRows][kVectors], const Word* left, std::ptrdiff_t leftStride,
-                                   const Word* right) {
+// Floats read where they lie: element (row, depth) is at row · rowStep + depth · depthStep.
+struct Strided {
+  const float* data;
+  std::ptrdiff_t rowStep, depthStep;
+
+  Strided from(int row) const { return {data + row * rowStep, rowStep, depthStep}; }
+  Strided transposed() const { return {data, depthStep, rowStep}; }
+};
+
+// The same product in fp32 on every target, for operands that are used too briefly to repay packing.
+struct UnpackedTile {
+  Strided left;
+  Tensor right;
+  Tensor out;
+  const float* addend = nullptr;
+  int addendStride = 0;
+};
+
+template <class Vector, int kRows, int kVectors, class Element>
+DYNCTX_INLINE void addOuterProduct(Floats (&sums)[kRows][kVectors], const Element* left, std::ptrdiff_t leftStride,
+                                   const Element* right) {
   // The inner loop's operand stays in registers, so it must be the smaller one.
   constexpr bool kRowsInside = kRows < kVectors;
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kVectors; ++i) {
     const std::ptrdiff_t row = kRowsInside ? i % kRows : i / kVectors;
     const std::ptrdiff_t vector = kRowsInside ? i / kRows : i % kVectors;
-    sums[row][vector] = multiplyAdd(sums[row][vector], left[row * leftStride], load<Words>(right + vector * kLanes));
+    sums[row][vector] = multiplyAdd(sums[row][vector], left[row * leftStride], load<Vector>(right + vector * kLanes));
   }
 }
 
-template <int kRows, int kVectors>
-void multiplyInRegisters(const Tile& tile) {
-  constexpr int kWidth = kVectors * kLanes;
-  Floats sums[kRows][kVectors] = {};
-  const Word* right = tile.right;
-  const int words = tile.left.words;
-  for (const Word *left = tile.left.data, *end = left + words; left != end; ++left, right += kWidth) {
-    addOuterProduct(sums, left, words, right);
-  }
-
-  const Tile to = tile;  // a copy that the stores cannot alias
+// Takes a copy of the tile, which the stores cannot alias.
+template <int kRows, int kVectors, class AnyTile>
+DYNCTX_INLINE void storeSums(const Floats (&sums)[kRows][kVectors], const AnyTile to) {
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kVectors; ++i) {
     const std::ptrdiff_t row = i / kVectors;
@@ -52,14 +62,41 @@ void multiplyInRegisters(const Tile& tile) {
   }
 }
 
+template <int kRows, int kVectors>
+void multiplyInRegisters(const Tile& tile) {
+  constexpr int kWidth = kVectors * kLanes;
+  Floats sums[kRows][kVectors] = {};
+  const Word* right = tile.right;
+  const int words = tile.left.words;
+  for (const Word *left = tile.left.data, *end = left + words; left != end; ++left, right += kWidth) {
+    addOuterProduct<Words>(sums, left, words, right);
+  }
+  storeSums(sums, tile);
+}
+
+template <int kRows, int kVectors>
+void multiplyInRegisters(const UnpackedTile& tile) {
+  Floats sums[kRows][kVectors] = {};
+  const Strided left = tile.left;
+  const Tensor right = tile.right;
+  for (int depth = 0; depth < right.rows; ++depth) {
+    addOuterProduct<Floats>(sums, left.data + depth * left.depthStep, left.rowStep, right.row(depth));
+  }
+  storeSums(sums, tile);
+}
+
 // Widths are whole blocks, which rules out some shapes when vectors are short.
 inline constexpr int kTileWidths = kPanelWidth / kBlock;
 
-template <int... kShape>
-DYNCTX_INLINE void multiplyByShape(const Tile& tile, std::integer_sequence<int, kShape...> /*shapes*/) {
-  static constexpr std::array kByShape{
+template <class AnyTile, int... kShape>
+DYNCTX_INLINE void multiplyByShape(const AnyTile& tile, std::integer_sequence<int, kShape...> /*shapes*/) {
+  static constexpr std::array<void (*)(const AnyTile&), sizeof...(kShape)> kByShape{
       &multiplyInRegisters<kShape / kTileWidths + 1, (kShape % kTileWidths + 1) * kBlock / kLanes>...};
   kByShape[(tile.out.rows - 1) * kTileWidths + tile.out.columns / kBlock - 1](tile);
+}
+
+inline void multiply(const UnpackedTile& tile) {
+  multiplyByShape(tile, std::make_integer_sequence<int, kTileRows * kTileWidths>{});
 }
 
 inline void multiply(const Tile& tile) {

@@ -8,6 +8,8 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
+DYNCTX_INLINE Floats multiplyAdd(Floats sum, float left, Floats right) { return sum + left * right; }
+
 #ifdef DYNCTX_BF16
 
 using Word = uint32_t;
@@ -37,8 +39,6 @@ DYNCTX_INLINE Words encodeAcrossDepth(const Floats* rows) {
 using Word = float;
 using Words = Floats;
 inline constexpr int kDepthPerWord = 1;
-
-DYNCTX_INLINE Floats multiplyAdd(Floats sum, Word left, Words right) { return sum + left * right; }
 
 // Writes a vector whose lanes are consecutive depths.
 DYNCTX_INLINE void encodeAlongDepth(Word* row, int depth, Floats values) { store(row + depth, values); }

@@ -2,8 +2,10 @@
 
 // A matrix product cut to fit the second-level cache, which linear and weightGradient are made of.
 
+#include "core/functions.h"
 #include "cpu/microkernel.h"
 #include "cpu/rows.h"
+#include "cpu/vector_math.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
@@ -11,7 +13,7 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 inline constexpr int kPassDepth = 320 * kDepthPerWord;
 inline constexpr size_t kPassWords = kPassDepth / kDepthPerWord;
 
-// out = left · right + addend, in the columns of some panels and over some of the right operand's depth.
+// out = activation(left · right + addend), in the columns of some panels and over some of the right operand's depth.
 struct Pass {
   Rows left;
   Panels right;
@@ -20,7 +22,18 @@ struct Pass {
   Tensor addend;  // optional: `out`, or a row with stride 0
   Tensor out;
   Tensor upcoming;  // optional: what the next pass will encode
+  Function activation{};
 };
+
+template <Function kFunction>
+void activate(Tensor values) {
+  for (int row = 0; row < values.rows; ++row) {
+    float* at = values.row(row);
+    for (int column = 0; column < values.columns; column += kLanes) {
+      store(at + column, evaluate<Math>(kFunction, load(at + column)));
+    }
+  }
+}
 
 inline void multiply(const Pass& pass) {
   const int tiles = ceilDiv(pass.out.rows, kTileRows);
@@ -42,6 +55,8 @@ inline void multiply(const Pass& pass) {
                     .out = out,
                     .addend = pass.addend ? pass.addend.row(rows.begin) + columns.begin : nullptr,
                     .addendStride = pass.addend.stride});
+      if (pass.activation == Function::tanh) activate<Function::tanh>(out);
+      if (pass.activation == Function::relu) activate<Function::relu>(out);
     }
   }
 }

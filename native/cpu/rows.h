@@ -19,8 +19,19 @@ inline void clear(float* row, int size) {
   for (int column = 0; column < size; column += kLanes) store(row + column, Floats{});
 }
 
+inline void copy(float* to, const float* from, int size) {
+  for (int column = 0; column < size; column += kLanes) store(to + column, load(from + column));
+}
+
 inline void addScaled(float* to, float scale, const float* from, int size) {
   for (int column = 0; column < size; column += kLanes) addTo(to + column, scale * load(from + column));
+}
+
+// Takes a list of any length and alignment.
+inline float sumOf(const float* list, int size) {
+  Floats sum{};
+  for (int at = 0; at < size; at += kLanes) sum += loadFirst(list + at, size - at);
+  return sumOfLanes(sum);
 }
 
 inline float dot(const float* left, const float* right, int size) {

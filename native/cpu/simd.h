@@ -26,6 +26,31 @@ DYNCTX_INLINE void store(void* to, Vector vector) {
 
 DYNCTX_INLINE void addTo(float* to, Floats addend) { store(to, load(to) + addend); }
 
+// The first `count` lanes, or all if there are fewer: for the end of a list, beyond which nothing may be touched.
+// Lanes that are not loaded come from `rest`.
+DYNCTX_INLINE Floats loadFirst(const float* from, int count, Floats rest = Floats{}) {
+  if (count >= kLanes) return load(from);
+#if DYNCTX_LANES == 16
+  asm("vmovups (%1), %0%{%2%}" : "+v"(rest) : "r"(from), "Yk"(static_cast<uint16_t>((1U << count) - 1)) : "memory");
+#else
+  for (int lane = 0; lane < count; ++lane) rest[lane] = from[lane];
+#endif
+  return rest;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes through it.
+DYNCTX_INLINE void storeFirst(float* to, int count, Floats vector) {
+  if (count >= kLanes) {
+    store(to, vector);
+    return;
+  }
+#if DYNCTX_LANES == 16
+  asm("vmovups %1, (%0)%{%2%}" : : "r"(to), "v"(vector), "Yk"(static_cast<uint16_t>((1U << count) - 1)) : "memory");
+#else
+  for (int lane = 0; lane < count; ++lane) to[lane] = vector[lane];
+#endif
+}
+
 DYNCTX_INLINE Floats splat(float value) { return value - Floats{}; }
 DYNCTX_INLINE Bits toBits(Floats floats) { return __builtin_bit_cast(Bits, floats); }
 DYNCTX_INLINE Floats fromBits(Bits bits) { return __builtin_bit_cast(Floats, bits); }
@@ -34,6 +59,11 @@ DYNCTX_INLINE Bits laneNumbers() {
   Bits numbers{};
   for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;
   return numbers;
+}
+
+// Zeroes all but the first `count` lanes.
+DYNCTX_INLINE Floats keepFirst(int count, Floats vector) {
+  return laneNumbers() < static_cast<uint32_t>(std::max(count, 0)) ? vector : Floats{};
 }
 
 // Interleaves the lower halves of two vectors, or the upper.

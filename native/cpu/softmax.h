@@ -6,45 +6,51 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
+DYNCTX_INLINE Floats noScores() { return splat(-std::numeric_limits<float>::infinity()); }
+
 // Calls visit(first, count, exponentials) for each vector's worth of exp(score - shift). Spare lanes are zero.
 template <class Visit>
 DYNCTX_INLINE void forEachExponential(const float* scores, int size, float shift, const Visit& visit) {
   int first = 0;
   for (; first + kLanes <= size; first += kLanes) visit(first, kLanes, Math::exp(load(scores + first) - shift));
-  if (first == size) return;
-  Floats rest = splat(-std::numeric_limits<float>::infinity());
-  for (int lane = 0; first + lane < size; ++lane) rest[lane] = scores[first + lane];
-  visit(first, size - first, Math::exp(rest - shift));
+  if (first < size) visit(first, size - first, Math::exp(loadFirst(scores + first, size - first, noScores()) - shift));
 }
 
-class Softmax {
- public:
-  // There must be at least one score.
-  Softmax(const float* scores, int size)
-      : scores_(scores), size_(size), peak_(*std::max_element(scores, scores + size)) {
-    Floats sums{};
-    forEachExponential(scores, size, peak_, [&](int /*first*/, int /*count*/, Floats terms) { sums += terms; });
-    total_ = sumOfLanes(sums);
-  }
+DYNCTX_INLINE float highestScore(const float* scores, int size) {
+  Floats peaks = noScores();
+  for (int at = 0; at < size; at += kLanes) peaks = Math::max(peaks, loadFirst(scores + at, size - at, noScores()));
+  return largestOfLanes(peaks);
+}
 
-  // Calls visit(index, probability) for each score, which it may overwrite.
-  template <class Visit>
-  void forEachProbability(const Visit& visit) const {
-    forEachExponential(scores_, size_, peak_, [&](int first, int count, Floats terms) {
-      const Floats probabilities = terms / total_;
-      for (int lane = 0; lane < count; ++lane) visit(first + lane, probabilities[lane]);
-    });
-  }
+// `out` may be `scores`.
+inline void softmax(const float* scores, int size, float* out) {
+  Floats sums{};
+  Floats rest{};
+  forEachExponential(scores, size, highestScore(scores, size), [&](int first, int count, Floats terms) {
+    sums += terms;
+    if (count == kLanes) store(out + first, terms);
+    rest = terms;
+  });
+  const float inverse = 1.0F / sumOfLanes(sums);
+  int first = 0;
+  for (; first + kLanes <= size; first += kLanes) store(out + first, load(out + first) * inverse);
+  if (first < size) storeFirst(out + first, size - first, rest * inverse);
+}
 
-  void writeLogarithms(float* out) const {
-    const float logTotal = std::log(total_);
-    for (int i = 0; i < size_; ++i) out[i] = (scores_[i] - peak_) - logTotal;
+// Takes the gradient of a softmax's weights, in two parts of which the second is optional, back to the scores as they
+// were before `scale`. `out` may be the first part.
+inline void softmaxBackward(const float* weights, const float* gradient, const float* moreGradient, int size,
+                            float scale, float* out) {
+  const auto arriving = [=](int at) {
+    const Floats first = loadFirst(gradient + at, size - at);
+    return moreGradient != nullptr ? first + loadFirst(moreGradient + at, size - at) : first;
+  };
+  Floats sums{};
+  for (int at = 0; at < size; at += kLanes) sums += loadFirst(weights + at, size - at) * arriving(at);
+  const float expected = sumOfLanes(sums);
+  for (int at = 0; at < size; at += kLanes) {
+    storeFirst(out + at, size - at, scale * loadFirst(weights + at, size - at) * (arriving(at) - expected));
   }
-
- private:
-  const float* scores_;
-  int size_;
-  float peak_, total_;
-};
+}
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

@@ -22,6 +22,27 @@ class Math {
     return e.power * e.excess + e.power;
   }
 
+  // Covers all floats, up to infinity.
+  DYNCTX_INLINE static Floats wideExp(Floats x) {
+    const Floats root = exp(0.5F * x);
+    return root * root;
+  }
+
+  // With x = 2ⁿ · m and m between √½ and √2, log x = n · ln 2 + 2 · artanh((m - 1) / (m + 1)).
+  DYNCTX_INLINE static Floats log(Floats x) {
+    constexpr float kInfinity = std::numeric_limits<float>::infinity();
+    const Bits rootOfHalf = toBits(splat(0.70710678F));
+    const Bits shifted = toBits(x) + (toBits(splat(1)) - rootOfHalf);
+    const Floats n = __builtin_convertvector(shifted >> 23, Floats) - 127.0F;
+    const Floats m = fromBits((shifted & 0x7fffffU) + rootOfHalf);
+    const Floats s = (m - 1.0F) / (m + 1.0F);
+    const Floats z = s * s;
+    const Floats series = 2.0F + z * (2.0F / 3 + z * (2.0F / 5 + z * (2.0F / 7 + z * (2.0F / 9))));
+    const Floats ofPositive = x < kInfinity ? n * kLn2High + (s * series + n * kLn2Low) : x;
+    const Floats ofRest = x == 0.0F ? splat(-kInfinity) : splat(std::numeric_limits<float>::quiet_NaN());
+    return x > 0.0F ? ofPositive : ofRest;
+  }
+
   DYNCTX_INLINE static Floats sigmoid(Floats x) { return 1.0F / (1.0F + exp(-x)); }
 
   // From exp(2x) - 1, formed without cancellation so that small arguments keep their digits.
@@ -32,6 +53,10 @@ class Math {
   }
 
  private:
+  // ln 2 in two parts, the first so short that its multiples are exact.
+  static constexpr float kLn2High = 0x1.62ep-1F;
+  static constexpr float kLn2Low = 3.19461849e-5F;
+
   // exp(x) = power · (1 + excess), where power is the nearest power of two.
   struct Exponential {
     Floats power, excess;
@@ -41,9 +66,6 @@ class Math {
 
   DYNCTX_INLINE static Exponential exponential(Floats x) {
     constexpr float kLog2E = 1.44269504F;
-    // ln 2 in two parts, the first so short that its multiples are exact.
-    constexpr float kLn2High = 0x1.62ep-1F;
-    constexpr float kLn2Low = 3.19461849e-5F;
     // Adding this rounds to a whole number and leaves it, with the exponent's bias, in the lowest bits.
     constexpr float kRounder = 0x1.8p23F + 127.0F;
 
@@ -54,5 +76,10 @@ class Math {
     return {fromBits(toBits(rounded) << 23), r * r * series + r};
   }
 };
+
+DYNCTX_INLINE float largestOfLanes(Floats vector) {
+  for (int width = kLanes; width > 1; width /= 2) vector = Math::max(zipLow(vector, vector), zipHigh(vector, vector));
+  return vector[0];
+}
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

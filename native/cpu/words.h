@@ -23,8 +23,7 @@ struct Logits {
   DYNCTX_INLINE float peak(Range range) const {
     Floats peaks = splat(kImpossible);
     for (int first = range.begin; first < range.end; first += kLanes) peaks = Math::max(peaks, at(first));
-    for (int width = kLanes; width > 1; width /= 2) peaks = Math::max(zipLow(peaks, peaks), zipHigh(peaks, peaks));
-    return peaks[0];
+    return largestOfLanes(peaks);
   }
 };
 
