@@ -1,4 +1,4 @@
-import { probe } from "./reader/probe.js";
+import { probe } from "./nn/probe.js";
 import { type BackendReport, diagnoseBackend } from "./runtime/diagnose.js";
 
 export { type ClozeSet, type ClozeSource, type LoadOptions, loadQuestions, type SetCounts } from "./data/cloze/load.js";

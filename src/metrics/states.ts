@@ -3,8 +3,7 @@
 import type { Device } from "../runtime/device.js";
 import { countUp } from "../runtime/groups.js";
 import { Layout } from "../runtime/native-ops.js";
-import { type Axis, pad } from "../runtime/padding.js";
-import { roundUp } from "../runtime/tensor.js";
+import { Axis, pad } from "../runtime/padding.js";
 import type { Pooling } from "../seq2seq/encoding.js";
 import type { Translator } from "../seq2seq/translator.js";
 import { alignedScore, type Comparer, type Side } from "./metric.js";
@@ -53,10 +52,14 @@ export class StateScores {
   }
 
   private padded(matrix: Float32Array): Vectors {
-    const axis = (size: number): Axis => ({ blocks: 1, size, padded: roundUp(size, this.device.hardware.alignment) });
+    const axis = (size: number): Axis => Axis.of(size, this.device.hardware.alignment);
     const { dim } = this.translator.settings;
     const [rows, columns] = [axis(matrix.length / dim), axis(dim)];
-    return { values: pad(matrix, rows, columns), count: rows.size, columns: columns.padded };
+    return {
+      values: pad(matrix, columns, new Float32Array(rows.padded * columns.padded)),
+      count: rows.size,
+      columns: columns.padded,
+    };
   }
 
   /** For each vector of either side, its largest cosine with one of the other. */

@@ -1,80 +1,82 @@
+// Recurrent cells behind one interface, for models that let their user choose.
+
 import { countUp, pick } from "../runtime/groups.js";
-import { times } from "../runtime/padding.js";
+import { concat } from "./columns.js";
+import { buffer, selectInto } from "./in-place.js";
 import { Linear } from "./linear.js";
-import { Lstm, type LstmState, type Sequences } from "./lstm.js";
-import { gather, gatherInto, join } from "./ops.js";
+import { LstmLayer, lstmNames } from "./lstm-layer.js";
+import type { Wave } from "./lstm-pass.js";
 import type { Parameters } from "./parameters.js";
-import type { Tape, Variable } from "./tape.js";
+import { select } from "./rows.js";
+import type { Variable } from "./variable.js";
 
 /** What a cell carries from step to step, a row for each sequence: h, and for an LSTM then c. */
 export type State = readonly Variable[];
 
-export interface Reading {
+export interface Unrolled {
   /** A row for each token. */
   readonly states: Variable;
   readonly last: State;
 }
 
+type Tokens = Omit<Wave, "initial">;
+
 export interface Cell {
   /** Without an initial state, the sequences start from zeros. */
-  read(tape: Tape, inputs: Variable, sequences: Sequences, initial?: State): Reading;
+  read(inputs: Variable, tokens: Tokens, initial?: State): Unrolled;
 }
 
-/** A cell whose input is `inputVectors` vectors side by side. */
-export function cellOf(kind: "lstm" | "rnn", parameters: Parameters, name: string, inputVectors = 1): Cell {
-  return (kind === "lstm" ? lstmCell : rnnCell)(parameters, name, inputVectors);
-}
+type CellKind = (model: Parameters, name: string, inputs: readonly number[], size: number) => Cell;
 
-function lstmCell(parameters: Parameters, name: string, inputVectors: number): Cell {
-  const lstm = new Lstm(parameters, [name], inputVectors);
+export const lstmCell: CellKind = (model, name, inputs, size) => {
+  const layer = new LstmLayer(model, lstmNames(name), model.axisOf(name, inputs), model.axisOf(name, size));
   return {
-    read(tape, inputs, sequences, initial) {
-      const pass = lstm.over(tape, inputs, [sequences.sources.length]);
-      pass.project({ start: 0, count: inputs.rows });
-      return pass.runFrom(sequences, initial as LstmState | undefined);
+    read(input, tokens, initial) {
+      const { states, last } = layer.read(input, {
+        ...tokens,
+        initial: initial && { hidden: initial[0], cell: initial[1] },
+      });
+      const { hidden, cell } = last();
+      return { states, last: [hidden, cell] };
     },
   };
-}
+};
 
 /** h(t) = tanh([W U] [x(t); h(t−1)] + b) */
-function rnnCell(parameters: Parameters, name: string, inputVectors: number): Cell {
-  const { unit } = parameters;
-  const names = { weights: [`${name}.weight`], biases: [`${name}.bias`] };
-  const layer = new Linear(parameters, { ...names, inputs: times(inputVectors + 1, unit), outputs: unit, tanh: true });
+export const rnnCell: CellKind = (model, name, inputs, size) => {
+  const layer = new Linear(model, name, [...inputs, size], size, { activation: "tanh" });
   return {
-    read(tape, inputs, sequences, initial) {
-      const start = initial ?? [tape.track(tape.step.zeros(sequences.offsets.length - 1, unit.padded))];
-      return stepByStep(tape, inputs, sequences, start, (input, [previous]) => {
-        const state = layer.apply(tape, join(tape, [input, previous]));
+    read: (input, tokens, initial = [input.tape.zeros(tokens.offsets.length - 1, size)]) =>
+      stepByStep(input, tokens, initial, (token, [previous]) => {
+        const state = layer.apply(concat([token, previous]));
         return { states: state, last: [state] };
-      });
-    },
+      }),
   };
-}
+};
 
 /** Reads sequences with `advance`, which takes one token of each sequence that has not ended. */
 export function stepByStep(
-  tape: Tape,
   inputs: Variable,
-  { offsets, sources }: Sequences,
+  { offsets, sources }: Tokens,
   initial: State,
-  advance: (input: Variable, state: State) => Reading,
-): Reading {
-  const last = initial.map(({ rows, columns }) => tape.variable(rows, columns));
-  let states: Variable | undefined;
+  advance: (input: Variable, state: State) => Unrolled,
+): Unrolled {
+  const { tape } = inputs;
+  let [states, last]: [Variable?, State?] = [];
   let state = initial;
   for (let time = 0, count = offsets.length - 1; count > 0; time++) {
     const tokens = offsets.subarray(0, count).map((first) => first + time);
     const running = state.map((part) => part.sliceRows({ start: 0, count }));
-    const step = advance(gather(tape, inputs, pick(sources, tokens)), running);
-    states ??= tape.variable(sources.length, step.states.columns);
-    gatherInto(tape, step.states, { members: countUp(count), targets: tokens }, states);
+    const step = advance(select(inputs, { members: pick(sources, tokens) }), running);
+    states ??= buffer(tape, sources.length, step.states.axis);
+    last ??= step.last.map(({ rows, axis }) => buffer(tape, rows, axis));
+    selectInto(step.states, { members: countUp(count), targets: tokens }, states);
     state = step.last;
 
     while (count > 0 && offsets[count] === tokens[count - 1] + 1) count--;
     const ended = countUp(tokens.length - count, count);
     if (ended.length === 0) continue;
-    for (const [at, part] of state.entries()) gatherInto(tape, part, { members: ended, targets: ended }, last[at]);
+    for (const [at, part] of state.entries()) selectInto(part, { members: ended, targets: ended }, last[at]);
   }
-  return { states: states as Variable, last };
+  return { states: states as Variable, last: last as State };
 }

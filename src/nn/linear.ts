@@ -1,61 +1,59 @@
-import { type Axis, paddedLengthOf } from "../runtime/padding.js";
-import type { Range, Tensor } from "../runtime/tensor.js";
-import type { Matrix, Parameter, Parameters } from "./parameters.js";
-import type { Tape, Variable } from "./tape.js";
+import { misuse } from "../runtime/misuse.js";
+import type { Axis } from "../runtime/padding.js";
+import type { Range } from "../runtime/tensor.js";
+import { checkColumns, kindOf, tapeOf } from "./checks.js";
+import { type Activation, type Epilogue, Matrix, type MatrixOptions } from "./matrix.js";
+import { checkModel, type Parameters, type Width, within } from "./parameters.js";
+import type { Variable } from "./variable.js";
+import { Vector } from "./vector.js";
 
-export interface LinearOptions {
-  /** The weight's name in a model file. Several are stacked, and so are their outputs. */
-  readonly weights: readonly string[];
-  readonly biases?: readonly string[];
-  readonly inputs: Axis;
-  readonly outputs: Axis;
-  readonly tanh?: boolean;
+export interface LinearOptions extends MatrixOptions {
+  /** True by default. */
+  readonly bias?: boolean;
+  /** Applied in the same kernel. */
+  readonly activation?: Activation;
 }
 
-/** x ↦ W x + b, and perhaps its tanh. */
+/** x ↦ activation(W x + b), with the tensors `NAME.weight` and `NAME.bias`. */
 export class Linear {
-  readonly outputs: number;
+  private readonly label: string;
   private readonly weight: Matrix;
-  private readonly bias?: Parameter;
-  private readonly tanh?: boolean;
+  private readonly bias?: Vector;
+  private readonly activation?: Activation;
 
+  constructor(model: Parameters, name: string, inputs: Width, outputs: Width, options?: LinearOptions);
+  /** @internal */
+  constructor(model: Parameters, name: string, inputs: Width | Axis, outputs: Width | Axis, options?: LinearOptions);
   constructor(
-    private readonly parameters: Parameters,
-    { weights, biases, inputs, outputs, tanh }: LinearOptions,
+    private readonly model: Parameters,
+    name: string,
+    inputs: Width | Axis,
+    outputs: Width | Axis,
+    options: LinearOptions = {},
   ) {
-    this.outputs = weights.length * paddedLengthOf(outputs);
-    this.weight = parameters.matrix(weights, outputs, inputs);
-    this.bias = biases && parameters.vector(biases, outputs, "zeros");
-    this.tanh = tanh;
+    const { bias = true, activation, rateFactor } = options;
+    this.label = checkModel("Linear", model, name);
+    if (![undefined, "tanh", "relu"].includes(activation)) {
+      throw misuse(this.label, 'the activation "tanh" or "relu"', kindOf(activation));
+    }
+    const [from, to] = [model.axisOf(this.label, inputs), model.axisOf(this.label, outputs)];
+    this.weight = new Matrix(model, [within(name, "weight")], from, to, options);
+    this.bias = bias ? new Vector(model, within(name, "bias"), to, { rateFactor }) : undefined;
+    this.activation = activation;
   }
 
-  apply(tape: Tape, input: Variable): Variable {
-    const out = tape.variable(input.rows, this.outputs);
-    this.over(tape, input, out)({ start: 0, count: input.rows });
-    return out;
+  apply(input: Variable): Variable {
+    return this.weight.apply(input, this.epilogueFor(input));
   }
 
-  /**
-   * Returns a function that computes a range of rows, for an input that is filled in waves. Each row must be
-   * computed once. The weights' gradient is one product over all of them.
-   */
-  over(tape: Tape, input: Variable, out: Variable): (rows: Range) => void {
-    const { step } = tape;
-    const { parameters, weight, tanh } = this;
-    const bias = this.bias && parameters.on(tape, this.bias);
-    tape.onBackward(() => {
-      const { gradient } = parameters.on(tape, weight);
-      step.run("weightGradient", { outputGradient: out.gradient, input: input.value, out: gradient });
-      if (bias) step.run("sumRows", { values: out.gradient, out: bias.gradient });
-    });
-    return (rows) => {
-      const [x, y] = [input.sliceRows(rows), out.sliceRows(rows)];
-      step.run("linear", { input: x.value, packed: weight.packed, bias: bias?.value, out: y.value, tanh });
-      tape.onBackward(() => {
-        if (tanh) step.run("tanhBackward", { output: y.value, gradient: y.gradient });
-        const packed = weight.packedTransposed as Tensor;
-        step.run("linear", { input: y.gradient, packed, out: x.gradient, accumulate: true });
-      });
-    };
+  /** @internal See `Matrix.over`. */
+  over(input: Variable, out: Variable): (rows: Range) => void {
+    return this.weight.over(input, out, this.epilogueFor(input));
+  }
+
+  private epilogueFor(input: Variable): Epilogue {
+    this.model.checkUsable(this.label, tapeOf(this.label, input));
+    checkColumns(this.label, "the input", input, this.weight.inputs.size);
+    return { bias: this.bias?.on(input.tape), activation: this.activation };
   }
 }

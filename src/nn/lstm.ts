@@ -1,157 +1,93 @@
-import { countUp, pick } from "../runtime/groups.js";
-import { times } from "../runtime/padding.js";
-import type { Range, Tensor } from "../runtime/tensor.js";
-import { Linear } from "./linear.js";
-import { addTo, gather } from "./ops.js";
-import type { Matrix, Parameters } from "./parameters.js";
-import { type Tape, Variable } from "./tape.js";
+import { misuse } from "../runtime/misuse.js";
+import { checkColumns, checkRows, checkShare, checkSize, kindOf, tapeOf } from "./checks.js";
+import { dropout } from "./elementwise.js";
+import { LstmLayer } from "./lstm-layer.js";
+import type { LstmState } from "./lstm-pass.js";
+import { checkModel, type Parameters, type Width, within } from "./parameters.js";
+import { checkSequences, type Sequences } from "./sequences.js";
+import type { Variable } from "./variable.js";
+import type { WeightOptions } from "./vector.js";
 
-/** Sequences that run together, longest first. */
-export interface Sequences {
-  /** Each sequence's range of `sources`. */
-  readonly offsets: Int32Array;
-  /** Each token's row of the inputs. In training every row belongs to exactly one token. */
-  readonly sources: Int32Array;
+export interface LstmOptions extends WeightOptions {
+  /** 1 by default. */
+  readonly layers?: number;
+  readonly bidirectional?: boolean;
+  /** True by default. */
+  readonly bias?: boolean;
+  /** The rate of dropout between layers. */
+  readonly dropout?: number;
 }
 
-/** A row for each sequence. */
-export type LstmState = readonly [states: Variable, cells: Variable];
-
-export interface LstmPass {
-  /** Multiplies rows of the inputs by the input weights. It must precede the sequences that read them. */
-  project(rows: Range): void;
-  /** Each token's states, with the directions side by side. Outside training, the next wave overwrites them. */
-  run(sequences: Sequences): Variable;
-  /** For one direction: the same from a given state, and also the state in which each sequence ends. */
-  runFrom(sequences: Sequences, initial?: LstmState): { states: Variable; last: LstmState };
+export interface LstmOutput {
+  /** The top layer's state at each token, with the directions side by side. */
+  readonly states: Variable;
+  /** For each layer, the state in which each sequence ends. The backward direction ends at the first token. */
+  readonly last: readonly LstmState[];
 }
 
-interface Wave extends Sequences {
-  readonly initial?: LstmState;
-}
-
-/** An LSTM with one direction for each name: the first reads forwards, and a second backwards. */
+/** A stack of LSTM layers, with the equations and the tensor names of `torch.nn.LSTM`. */
 export class Lstm {
-  private readonly projection: Linear;
-  private readonly recurrent: Matrix;
-  private readonly directions: number;
+  private readonly label: string;
+  private readonly inputs: number;
+  private readonly dropout: number;
+  private readonly layers: LstmLayer[] = [];
 
   constructor(
-    private readonly parameters: Parameters,
-    names: readonly string[],
-    inputVectors = 1,
+    private readonly model: Parameters,
+    name: string,
+    inputs: Width,
+    size: number,
+    options: LstmOptions = {},
   ) {
-    const { unit } = parameters;
-    const each = (part: string): string[] => names.map((name) => `${name}.${part}`);
-    const gates = times(4, unit);
-    this.projection = new Linear(parameters, {
-      weights: each("weight_ih"),
-      biases: each("bias"),
-      inputs: times(inputVectors, unit),
-      outputs: gates,
+    const { layers = 1, bidirectional = false, bias = true } = options;
+    this.label = checkModel("Lstm", model, name);
+    this.dropout = checkShare(this.label, "dropout", options.dropout ?? 0);
+    checkSize(this.label, "layers", layers);
+    const [first, unit] = [model.axisOf(this.label, inputs), model.axisOf(this.label, size)];
+    this.inputs = first.size;
+    for (let layer = 0; layer < layers; layer++) {
+      const each = (part: string): string[] =>
+        (bidirectional ? ["", "_reverse"] : [""]).map((direction) => within(name, `${part}_l${layer}${direction}`));
+      const biases = bias ? [each("bias_ih"), each("bias_hh")] : [];
+      const names = { input: each("weight_ih"), recurrent: each("weight_hh"), biases };
+      this.layers.push(new LstmLayer(model, names, this.layers.at(-1)?.axis ?? first, unit, options));
+    }
+  }
+
+  /** `initial` has a state for each layer, like `last`. Without it, all start from zeros. */
+  apply(input: Variable, sequences: Sequences, initial?: readonly LstmState[]): LstmOutput {
+    this.check(input, sequences, initial);
+    let states = input;
+    const outputs = this.layers.map((layer, at) => {
+      const output = layer.apply(at > 0 ? dropout(states, this.dropout) : states, sequences, initial?.[at]);
+      states = output.states;
+      return output;
     });
-    this.recurrent = parameters.matrix(each("weight_hh"), gates, unit, "recurrent");
-    this.directions = names.length;
-  }
-
-  /** Starts a pass that will run in waves of these many tokens. */
-  over(tape: Tape, inputs: Variable, waveSizes: readonly number[]): LstmPass {
-    const { step, training } = tape;
-    const width = this.directions * this.recurrent.columns;
-    // The backward op turns the gates into their own gradient.
-    const gates = step.scratch(inputs.rows, 4 * width);
-    const kept = waveSizes.reduce((rows, size) => (training ? rows + size : Math.max(rows, size)), 0);
-    const states = tape.variable(kept, width);
-    const allCells = step.scratch(kept, width);
-    const waves: Wave[] = [];
-    let start = 0;
-
-    tape.onBackward(() => this.recurrentGradient(tape, gates, states, waves));
-    const project = this.projection.over(tape, inputs, new Variable(gates, gates));
-    const runWave = (wave: Wave, lastCells?: Variable): { out: Variable; cells: Tensor } => {
-      const { offsets, sources, initial } = wave;
-      const rows = { start, count: sources.length };
-      const [out, cells] = [states.sliceRows(rows), allCells.sliceRows(rows)];
-      const shared = { offsets, sources, gates, cells, initialCells: initial?.[1].value };
-      if (training) start += rows.count;
-      waves.push(wave);
-      const { packed, packedTransposed } = this.recurrent;
-      step.run("lstmForward", { ...shared, packed, initialStates: initial?.[0].value, states: out.value, training });
-      tape.onBackward(() => {
-        const cellGradient = lastCells?.gradient ?? step.zeros(offsets.length - 1, width);
-        step.run("lstmBackward", {
-          ...shared,
-          packed: packedTransposed as Tensor,
-          stateGradient: out.gradient,
-          cellGradient,
-          initialStateGradient: initial?.[0].gradient,
-        });
-        if (initial) addTo(tape, initial[1].gradient, cellGradient);
-      });
-      return { out, cells };
+    let last: LstmState[] | undefined;
+    return {
+      states,
+      // Most models never ask for it.
+      get last() {
+        tapeOf("last", states);
+        last ??= outputs.map((output) => output.last());
+        return last;
+      },
     };
-    const runFrom: LstmPass["runFrom"] = ({ offsets, sources }, initial) => {
-      const ends = offsets.subarray(1).map((end) => end - 1);
-      const lastCells = tape.variable(ends.length, width);
-      const { out, cells } = runWave({ offsets, sources, initial }, lastCells);
-      step.run("gather", { source: cells, members: ends, out: lastCells.value });
-      return { states: out, last: [gather(tape, out, ends), lastCells] };
-    };
-    return { project, run: (sequences) => runWave(sequences).out, runFrom };
   }
 
-  /** One product a direction over all waves: each token's gate gradient with the state that came before it. */
-  private recurrentGradient(tape: Tape, gates: Tensor, states: Variable, waves: readonly Wave[]): void {
-    const { step } = tape;
-    const { directions } = this;
-    const size = this.recurrent.columns;
-    const previous = states.gradient; // which every wave has finished with
-    const { members, weights } = predecessors(waves, gates.rows, directions);
-    step.run("gather", {
-      source: states.value.reshape(size),
-      members,
-      weights: step.constant(weights),
-      out: previous.reshape(size),
-    });
-    for (const { offsets, sources, initial } of waves) {
-      if (!initial) continue;
-      const targets = pick(sources, offsets.subarray(0, -1));
-      step.run("gather", { source: initial[0].value, members: countUp(targets.length), targets, out: previous });
+  private check(input: Variable, sequences: Sequences, initial?: readonly LstmState[]): void {
+    const { label, layers } = this;
+    this.model.checkUsable(label, tapeOf(label, input));
+    checkColumns(label, "the input", input, this.inputs);
+    checkSequences(label, sequences, "the input", input);
+    if (initial === undefined) return;
+    if (!Array.isArray(initial) || initial.length !== layers.length) {
+      throw misuse(label, `a list of ${layers.length} initial states`, initial?.length ?? kindOf(initial));
     }
-    const { gradient } = this.parameters.on(tape, this.recurrent);
-    for (let direction = 0; direction < directions; direction++) {
-      const own = { start: direction * 4 * size, count: 4 * size };
-      step.run("weightGradient", {
-        outputGradient: gates.sliceColumns(own),
-        input: previous.sliceColumns({ start: direction * size, count: size }),
-        out: gradient.sliceRows(own),
-      });
+    for (const part of initial.flatMap((state) => [state?.hidden, state?.cell])) {
+      tapeOf(label, input, part);
+      checkRows(label, "an initial state, with one for each sequence,", part, sequences.count);
+      checkColumns(label, "an initial state", part, layers[0].axis.size);
     }
   }
-}
-
-/** For each input row and direction, the state before it. A first token has none, and weight zero. */
-function predecessors(
-  waves: readonly Sequences[],
-  rows: number,
-  directions: number,
-): { members: Int32Array; weights: Float32Array } {
-  const members = new Int32Array(rows * directions);
-  const weights = new Float32Array(rows * directions);
-  let base = 0;
-  for (const { offsets, sources } of waves) {
-    for (let sequence = 0; sequence + 1 < offsets.length; sequence++) {
-      for (let token = offsets[sequence] + 1; token < offsets[sequence + 1]; token++) {
-        const forward = sources[token] * directions;
-        members[forward] = (base + token - 1) * directions;
-        weights[forward] = 1;
-        if (directions === 1) continue;
-        const backward = sources[token - 1] * directions + 1;
-        members[backward] = (base + token) * directions + 1;
-        weights[backward] = 1;
-      }
-    }
-    base += sources.length;
-  }
-  return { members, weights };
 }

@@ -1,167 +1,204 @@
 import { DynctxError } from "../errors.js";
 import { DAMAGED } from "../io/safetensors.js";
-import { type HostTensor, piecesOf, shrinkableFloats, type Weights } from "../io/weights.js";
+import type { HostTensor, Weights } from "../io/weights.js";
 import type { Random } from "../random.js";
 import type { Device } from "../runtime/device.js";
-import { Layout } from "../runtime/native-ops.js";
-import { type Axis, lengthOf, paddedLengthOf, SINGLE } from "../runtime/padding.js";
+import { misuse } from "../runtime/misuse.js";
+import type { Layout } from "../runtime/native-ops.js";
+import { Axis } from "../runtime/padding.js";
 import type { Step } from "../runtime/step.js";
-import { type Range, roundUp, Tensor } from "../runtime/tensor.js";
+import { type Range, Tensor } from "../runtime/tensor.js";
 import { download, type Padded, upload } from "../runtime/transfer.js";
-import { Embedding } from "./embedding.js";
-import { type Tape, Variable } from "./tape.js";
+import { checkOpen, checkSize, kindOf } from "./checks.js";
+import type { Embedding } from "./embedding.js";
+import { drawn, type Initial } from "./initial.js";
+import type { Tape } from "./tape.js";
+import { Variable } from "./variable.js";
 
-const DRAWS_A_PIECE = 1 << 14;
+/** A number of columns. As a list, it says that they are these parts side by side, which can save a copy. */
+export type Width = number | readonly number[];
 
-/** "normal" has variance 2 / (rows + columns), and "uniform" lies within ±0.05. */
-export type Initial = "zeros" | "normal" | "uniform";
-
-/** One or more of a model file's tensors, end to end, as one matrix or one row on the device. */
-export interface Parameter {
-  /** Its rows of the flat tensor that holds all dense weights. It need not fill the last. */
-  readonly range: Range;
-  readonly rows: number;
-  readonly columns: number;
-}
-
-/** A matrix as products take it: as it is, and transposed for the backward pass. */
-export interface Matrix extends Parameter {
-  readonly packed: Tensor;
-  readonly packedTransposed?: Tensor;
-}
-
-interface Stored {
+/** One of a file's tensors. */
+export interface Stored {
   readonly name: string;
   readonly shape: readonly number[];
   readonly initial: Initial;
+  /** It learns at this many times the optimiser's rate. */
+  readonly rateFactor: number;
 }
 
-interface Dense extends Stored {
+/** Where one weight, or several end to end, lie in the flat tensor that holds all dense weights. */
+export interface Place {
+  /** Rows of the flat tensor. It need not fill the last. */
+  readonly range: Range;
   readonly rows: Axis;
   readonly columns: Axis;
-  readonly range: Range;
+}
+
+export interface Dense extends Stored, Place {
+  /** Whether Muon may take it. */
+  readonly hidden: boolean;
+}
+
+export interface ParameterOptions {
+  /** False saves the memory that only gradients need. */
+  readonly trainable: boolean;
+  /** The flat tensor's width, which checkpoints keep. Four gates of any padded size fill whole rows of the default. */
+  readonly width?: number;
 }
 
 /**
- * A model's weights on a device. Layers declare theirs, and then `load` fills them. The dense ones share
- * one tensor, so that an optimiser updates them all in one op.
+ * A model's weights on a device. Layers declare theirs, and then all are filled at once. The dense ones share one tensor,
+ * so that an optimiser updates many in one op.
  */
 export class Parameters {
-  /** The axis of a vector of size d. */
-  readonly unit: Axis;
+  /** @internal */
+  readonly trainable: boolean;
+  /** @internal */
   readonly embeddings: Embedding[] = [];
-  private readonly dense: Dense[] = [];
-  private readonly packs: { of: Parameter; packed: Tensor; layout: Layout }[] = [];
-  private readonly gradients = new WeakMap<Tape, Variable>();
-  private readonly rateChanges = [{ start: 0, factor: 1 }];
+  /** @internal */
+  readonly dense: Dense[] = [];
+  private readonly width: number;
+  private readonly packs: { of: Place; packed: Tensor; layout: Layout }[] = [];
+  private readonly variables = new WeakMap<Tape, Variable>();
   private flatRows = 0;
   private flat?: Tensor;
+  private filled = false;
 
+  /** @internal */
   constructor(
+    /** @internal */
     readonly device: Device,
-    dim: number,
-    private readonly trainable: boolean,
+    { trainable, width = 64 }: ParameterOptions,
   ) {
-    this.unit = { blocks: 1, size: dim, padded: roundUp(dim, device.hardware.alignment) };
+    this.trainable = trainable;
+    this.width = this.axisOf("Parameters", width).padded;
   }
 
-  embedding(name: string, rows: number, rateFactor = 1): Embedding {
-    const embedding = new Embedding(this.device, name, rows, this.unit, rateFactor);
-    this.embeddings.push(embedding);
-    return embedding;
+  /** @internal */
+  axisOf(layer: string, width: Width | Axis): Axis {
+    if (width instanceof Axis) return width;
+    const sizes = Array.isArray(width) && width.length > 0 ? width : [width];
+    return Axis.join(sizes.map((size) => Axis.of(checkSize(layer, "a size", size), this.device.hardware.alignment)));
   }
 
-  vector(names: readonly string[], axis: Axis, initial: Initial): Parameter {
-    const range = this.declare(names, SINGLE, axis, [lengthOf(axis)], initial);
-    return { range, rows: 1, columns: names.length * paddedLengthOf(axis) };
-  }
-
-  matrix(names: readonly string[], rows: Axis, columns: Axis, use: "linear" | "recurrent" = "linear"): Matrix {
-    const range = this.declare(names, rows, columns, [lengthOf(rows), lengthOf(columns)], "normal");
-    const [outputs, inputs] = [names.length * paddedLengthOf(rows), paddedLengthOf(columns)];
-    const of = { range, rows: outputs, columns: inputs };
-    const pack = (packed: Tensor, layout: Layout): Tensor => {
-      this.packs.push({ of, packed, layout });
-      return packed;
-    };
-    const [plain, transposed] =
-      use === "linear" ? [Layout.plain, Layout.transposed] : [Layout.recurrent, Layout.recurrentTransposed];
+  /** @internal Tensors of one shape, which lie end to end as the rows of one matrix. */
+  declare(names: readonly string[], about: Omit<Dense, "name" | "range">): Place {
+    const start = this.flatRows;
+    const count = Math.ceil((about.rows.padded * about.columns.padded) / this.width);
+    for (const name of names) {
+      this.checkNew(name);
+      this.dense.push({ ...about, name, range: { start: this.flatRows, count } });
+      this.flatRows += count;
+    }
     return {
-      ...of,
-      packed: pack(this.device.allocate(outputs, inputs), plain),
-      packedTransposed: this.trainable ? pack(this.device.allocate(inputs, outputs), transposed) : undefined,
+      range: { start, count: this.flatRows - start },
+      rows: about.rows.times(names.length),
+      columns: about.columns,
     };
   }
 
-  /** The dense weights that are declared from now on learn at this many times the optimiser's rate. */
-  scaleRate(factor: number): void {
-    this.rateChanges.push({ start: this.flatRows, factor });
+  /** @internal */
+  declareEmbedding(embedding: Embedding): void {
+    this.checkNew(embedding.name);
+    this.embeddings.push(embedding);
   }
 
-  /** The rows of `values`, in runs that learn at one rate. */
-  get rateGroups(): { range: Range; factor: number }[] {
-    return this.rateChanges
-      .map(({ start, factor }, at, all) => ({
-        range: { start, count: (all[at + 1]?.start ?? this.flatRows) - start },
-        factor,
-      }))
-      .filter(({ range }) => range.count > 0);
+  /** @internal A copy of a weight in the arrangement that products take, which `repack` keeps current. */
+  keepPacked(of: Place, layout: Layout, packed: Tensor): Tensor {
+    this.packs.push({ of, packed, layout });
+    return packed;
   }
 
-  /** All dense weights. Nothing can be declared after its first use. */
+  /** @internal All dense weights. Nothing can be declared after its first use. */
   get values(): Tensor {
-    this.flat ??= this.device.allocate(this.flatRows, this.unit.padded);
+    this.flat ??= this.device.allocate(this.flatRows, this.width);
     return this.flat;
   }
 
-  /** All dense weights with their gradient on this tape, or one parameter's part of them. */
-  on(tape: Tape, parameter?: Parameter): Variable {
-    const all = this.gradients.get(tape) ?? tape.track(this.values);
-    this.gradients.set(tape, all);
-    return parameter ? new Variable(partOf(all.value, parameter), partOf(all.gradient, parameter)) : all;
+  /** @internal Fails unless a layer of this model can be used on the tape. */
+  checkUsable(layer: string, tape: Tape): void {
+    checkOpen(layer, tape);
+    if (this.device.closed) throw new DynctxError("DISPOSED", `${layer}: expected a layer in use, got a disposed one`);
+    if (tape.step.device !== this.device)
+      throw misuse(layer, "an input on the layer's device", "one of another device");
+    if (!this.filled) throw misuse(layer, "weights that have been initialised or loaded", "none yet");
   }
 
-  /** Must follow every change to the dense weights, in the same step. */
+  /** @internal All dense weights, with their gradient on this tape. */
+  on(tape: Tape): Variable {
+    const all =
+      this.variables.get(tape) ?? new Variable(tape, this.values, Axis.of(this.width), tape.training && this.trainable);
+    this.variables.set(tape, all);
+    return all;
+  }
+
+  /** @internal One weight's view of them. */
+  partOn(tape: Tape, place: Place): Variable {
+    const all = this.on(tape);
+    const gradient = all.tracked ? partOf(all.gradient, place) : undefined;
+    return new Variable(tape, partOf(all.value, place), place.columns, all.tracked, gradient);
+  }
+
+  /** @internal Must follow every change to the dense weights, in the same step. */
   repack(step: Step): void {
     for (const { of, packed, layout } of this.packs)
       step.run("pack", { weight: partOf(this.values, of), packed, layout });
   }
 
-  /** The same in a step of its own. */
+  /** @internal The same in a step of its own, once all weights have been written. */
   async refresh(): Promise<void> {
     await this.device.run((step) => {
       this.repack(step);
       return [];
     });
+    this.filled = true;
   }
 
+  /** @internal */
   async randomWeights(random: Random): Promise<Weights> {
     const weights = new Map<string, HostTensor>();
-    for (const tensor of this.stored()) weights.set(tensor.name, await drawn(tensor, random));
+    for (const { name, shape, initial } of this.stored) weights.set(name, await drawn(shape, initial, random));
     return weights;
   }
 
-  /** Checks every name and shape before the device allocates anything. It empties the weights that can shrink. */
-  async load(weights: Weights, path = "the weights"): Promise<void> {
-    const invalid = (problem: string) => new DynctxError("INVALID_MODEL", `${path}: ${problem}. ${DAMAGED}`);
-    for (const { name, shape } of this.stored()) {
-      const found = weights.get(name)?.shape;
-      if (found?.join() === shape.join()) continue;
-      const got = found ? `[${found.join(", ")}]` : "none";
-      throw invalid(`expected a tensor "${name}" of shape [${shape.join(", ")}], got ${got}`);
+  /** @internal The first way in which the weights differ from those declared. */
+  mismatch(weights: Weights): string | undefined {
+    for (const { name, shape } of this.stored) {
+      const found = weights.get(name);
+      const expected = `expected a tensor "${name}" of shape [${shape.join(", ")}]`;
+      if (found?.shape?.join() !== shape.join())
+        return `${expected}, got ${found?.shape ? `[${found.shape.join(", ")}]` : "none"}`;
+      if (!(found.data instanceof Float32Array)) return `${expected} in a Float32Array, got ${kindOf(found.data)}`;
+      if (found.data.length !== shape[0] * (shape[1] ?? 1)) return `${expected}, got ${found.data.length} floats`;
     }
-    const extra = [...weights.keys()].find((name) => !this.stored().some((tensor) => tensor.name === name));
-    if (extra) throw invalid(`expected no tensor "${extra}" in a model with these options`);
-    const dataOf = (name: string): Float32Array => (weights.get(name) as HostTensor).data;
-    for (const tensor of this.dense) await upload(this.device, this.padded(tensor), dataOf(tensor.name));
-    await this.refresh();
-    for (const embedding of this.embeddings) await embedding.write(dataOf(embedding.name));
+    const names = new Set(this.stored.map(({ name }) => name));
+    const extra = [...weights.keys()].find((name) => !names.has(name));
+    return extra === undefined ? undefined : `expected no tensor "${extra}" in a model with these options`;
   }
 
+  /** @internal Checks every name and shape before the device allocates anything. It empties the weights that can shrink. */
+  async take(weights: Weights, path = "the weights"): Promise<void> {
+    const problem = this.mismatch(weights);
+    if (problem) throw new DynctxError("INVALID_MODEL", `${path}: ${problem}. ${DAMAGED}`);
+    await this.write(weights, true);
+  }
+
+  /** @internal The weights must match. */
+  async write(weights: Weights, useUp: boolean): Promise<void> {
+    this.filled = false;
+    const dataOf = (name: string): Float32Array => (weights.get(name) as HostTensor).data;
+    for (const tensor of this.dense) await upload(this.device, this.padded(tensor), dataOf(tensor.name), useUp);
+    for (const embedding of this.embeddings) await embedding.write(dataOf(embedding.name), useUp);
+    await this.refresh();
+  }
+
+  /** A copy of every weight, by name. */
   async read(): Promise<Weights> {
+    if (!this.filled) throw misuse("read", "weights that have been initialised or loaded", "none yet");
     const weights = new Map<string, HostTensor>();
     for (const embedding of this.embeddings) {
-      weights.set(embedding.name, { shape: shapeOf(embedding), data: await embedding.read() });
+      weights.set(embedding.name, { shape: embedding.shape, data: await embedding.read() });
     }
     for (const tensor of this.dense) {
       weights.set(tensor.name, { shape: tensor.shape, data: await download(this.device, this.padded(tensor)) });
@@ -169,44 +206,34 @@ export class Parameters {
     return weights;
   }
 
-  private padded({ range, rows, columns }: Dense): Padded {
-    const shape = { rows: paddedLengthOf(rows), columns: paddedLengthOf(columns) };
-    return { tensor: partOf(this.values, { range, ...shape }), rows, columns };
+  private get stored(): Stored[] {
+    return [...this.embeddings, ...this.dense];
   }
 
-  private declare(names: readonly string[], rows: Axis, columns: Axis, shape: number[], initial: Initial): Range {
-    const start = this.flatRows;
-    const count = Math.ceil((paddedLengthOf(rows) * paddedLengthOf(columns)) / this.unit.padded);
-    for (const name of names) {
-      this.dense.push({ name, shape, initial, rows, columns, range: { start: this.flatRows, count } });
-      this.flatRows += count;
-    }
-    return { start, count: this.flatRows - start };
+  private checkNew(name: string): void {
+    if (this.flat || this.filled)
+      throw misuse(name, "every layer before the model's weights are set or optimised", "one after");
+    if (this.stored.some((other) => other.name === name)) throw misuse(name, "a name of its own", "one that is taken");
   }
 
-  private stored(): Stored[] {
-    const tables = this.embeddings.map(
-      (table): Stored => ({ name: table.name, shape: shapeOf(table), initial: "uniform" }),
-    );
-    return [...tables, ...this.dense];
+  private padded(place: Place): Padded {
+    return { tensor: partOf(this.values, place), rows: place.rows, columns: place.columns };
   }
 }
 
-function partOf(flat: Tensor, { range, rows, columns }: Parameter): Tensor {
-  return new Tensor(flat.buffer, flat.sliceRows(range).offset, rows, columns);
+/** A weight's part of the flat tensor, or of one like it. */
+export function partOf(flat: Tensor, { range, rows, columns }: Place): Tensor {
+  return new Tensor(flat.owner, flat.buffer, flat.sliceRows(range).offset, rows.padded, columns.padded);
 }
 
-function shapeOf({ table, width }: Embedding): number[] {
-  return [table.rows, width.size];
+/** @internal Returns how errors name the layer. */
+export function checkModel(kind: string, model: Parameters, name: string): string {
+  if (!(model instanceof Parameters)) throw misuse(kind, "a Model", kindOf(model));
+  if (typeof name !== "string") throw misuse(kind, "a name", kindOf(name));
+  return name === "" ? kind : `${kind} "${name}"`;
 }
 
-async function drawn({ shape, initial }: Stored, random: Random): Promise<HostTensor> {
-  const [rows, columns = 1] = shape;
-  const data = shrinkableFloats(rows * columns);
-  const deviation = Math.sqrt(2 / (rows + columns));
-  for await (const piece of piecesOf(data, DRAWS_A_PIECE)) {
-    if (initial === "normal") for (let at = 0; at < piece.length; at++) piece[at] = deviation * random.normal();
-    if (initial === "uniform") for (let at = 0; at < piece.length; at++) piece[at] = 0.1 * random.uniform() - 0.05;
-  }
-  return { shape, data };
+/** @internal As PyTorch names a module's tensor. A layer without a name adds nothing to it. */
+export function within(layer: string, tensor: string): string {
+  return layer === "" ? tensor : `${layer}.${tensor}`;
 }

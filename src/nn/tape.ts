@@ -1,58 +1,97 @@
+import type { Random } from "../random.js";
+import { misuse } from "../runtime/misuse.js";
+import { Axis } from "../runtime/padding.js";
 import type { Step } from "../runtime/step.js";
-import type { Range, Tensor } from "../runtime/tensor.js";
+import type { Tensor } from "../runtime/tensor.js";
+import { checkOpen, checkSize, kindOf, shapeOf, tapeOf } from "./checks.js";
+import { Variable } from "./variable.js";
 
-/** A tensor and its gradient, which backward passes add to. Outside training the gradient is never touched. */
-export class Variable {
-  constructor(
-    readonly value: Tensor,
-    readonly gradient: Tensor,
-  ) {}
+const ONE = Float32Array.of(1);
 
-  get rows(): number {
-    return this.value.rows;
-  }
-
-  get columns(): number {
-    return this.value.columns;
-  }
-
-  sliceRows(range: Range): Variable {
-    return new Variable(this.value.sliceRows(range), this.gradient.sliceRows(range));
-  }
-
-  sliceColumns(range: Range): Variable {
-    return new Variable(this.value.sliceColumns(range), this.gradient.sliceColumns(range));
-  }
-
-  reshape(columns: number): Variable {
-    return new Variable(this.value.reshape(columns), this.gradient.reshape(columns));
-  }
-}
-
-/** A step that remembers, in training, how to take its ops' gradients. */
+/** One step on a device. Ops are recorded on it, and run together when the function that was given it returns. */
 export class Tape {
+  /** @internal Those of `variable`. */
+  readonly inputs: Variable[] = [];
+  /** @internal What the backward pass started from. */
+  loss?: Variable;
   private readonly entries: (() => void)[] = [];
 
+  /** @internal */
   constructor(
+    /** @internal */
     readonly step: Step,
-    readonly training: boolean,
+    /** @internal Draws dropout's masks. A tape has it if and only if it takes gradients. */
+    readonly random?: Random,
   ) {}
 
-  variable(rows: number, columns: number): Variable {
-    return this.track(this.step.scratch(rows, columns));
+  /** Whether gradients are taken, and dropout is on. */
+  get training(): boolean {
+    return this.random !== undefined;
   }
 
-  /** Gives a tensor a gradient of zeros. */
-  track(value: Tensor): Variable {
-    return new Variable(value, this.training ? this.step.zeros(value.rows, value.columns) : value);
+  /** A copy of `data` on the device, in rows of `columns`. */
+  constant(data: Float32Array, columns = 1): Variable {
+    return this.fixed(this.upload("constant", data, columns));
   }
 
-  /** Entries run in reverse, so one made before a layer's uses runs after the gradients of them all. */
+  /** The same for an input whose gradient is wanted. */
+  variable(data: Float32Array, columns = 1): Variable {
+    const input = new Variable(this, this.upload("variable", data, columns), Axis.of(columns), this.training);
+    this.inputs.push(input);
+    return input;
+  }
+
+  zeros(rows: number, columns: number): Variable {
+    checkOpen("zeros", this);
+    const axis = this.axisOf(checkSize("zeros", "columns", columns));
+    return this.fixed(this.step.zeros(checkSize("zeros", "rows", rows, 0), axis.padded), axis);
+  }
+
+  /** @internal A tensor that needs no gradient. */
+  fixed(value: Tensor, axis = Axis.of(value.columns)): Variable {
+    return new Variable(this, value, axis, false);
+  }
+
+  /** @internal An op's result. `backward` is given its gradient, which it may use up, if the loss depends on it. */
+  result(value: Tensor, axis: Axis, inputs: readonly Variable[], backward: (gradient: Tensor) => void): Variable {
+    const out = new Variable(
+      this,
+      value,
+      axis,
+      inputs.some(({ tracked }) => tracked),
+    );
+    if (out.tracked) this.entries.push(() => out.hasGradient && backward(out.gradient));
+    return out;
+  }
+
+  /** @internal Entries run in reverse, so one made before a layer's uses runs after the gradients of them all. */
   onBackward(entry: () => void): void {
     if (this.training) this.entries.push(entry);
   }
 
-  backward(): void {
+  /** @internal */
+  axisOf(size: number): Axis {
+    return Axis.of(size, this.step.device.hardware.alignment);
+  }
+
+  /** @internal */
+  backward(loss: Variable): void {
+    if (tapeOf("backward", loss) !== this) throw misuse("backward", "a loss of this step", "one of another step");
+    if (loss.rows !== 1 || loss.columns !== 1)
+      throw misuse("backward", "a loss of 1 × 1, such as a mean", shapeOf(loss));
+    if (!loss.tracked) throw misuse("backward", "a loss that depends on something that learns", "a constant");
+    this.loss = loss;
+    const out = loss.gradient.sliceColumns({ start: 0, count: 1 });
+    this.step.run("multiplyAdd", { left: this.step.constant(ONE), scale: 1, addend: out, out });
     for (const entry of this.entries.toReversed()) entry();
+  }
+
+  private upload(op: string, data: Float32Array, columns: number): Tensor {
+    checkOpen(op, this);
+    if (!(data instanceof Float32Array)) throw misuse(op, "a Float32Array", kindOf(data));
+    if (data.length % checkSize(op, "columns", columns) !== 0) {
+      throw misuse(op, `whole rows of ${columns}`, `${data.length} floats`);
+    }
+    return this.step.constant(data.slice(), columns); // the caller may fill it again before the step is sent
   }
 }

@@ -52,7 +52,7 @@ export const DEFAULTS: Omit<ReaderSettings, "rate"> = {
   shuffleEntities: true,
 };
 
-export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 1e-3, rmsprop: 1e-4, sgd: 0.1 };
+export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 1e-3, rmsprop: 1e-4, sgd: 0.1, muon: 3e-3 };
 export const MOST_PRACTICE = 12;
 export const DEFAULT_ANSWERING_BATCH = 256;
 

@@ -2,14 +2,15 @@ import type { Lexicon } from "../data/cloze/lexicon.js";
 import { candidateCount, type Passage } from "../data/cloze/passage.js";
 import { copyVectors, type WordVectors } from "../data/vectors/vectors.js";
 import type { HostTensor } from "../io/weights.js";
-import { addScalars, logSoftmax } from "../nn/ops.js";
+import { add } from "../nn/elementwise.js";
 import { Parameters } from "../nn/parameters.js";
+import { Sequences } from "../nn/sequences.js";
 import type { Tape } from "../nn/tape.js";
+import type { Variable } from "../nn/variable.js";
 import type { Random } from "../random.js";
 import type { Device } from "../runtime/device.js";
-import type { Tensor } from "../runtime/tensor.js";
 import { inTurns } from "../turns.js";
-import { type Dropout, ReaderNetwork, type Scores } from "./architectures/entity.js";
+import { ReaderNetwork, type Scores } from "./architectures/entity.js";
 import { VARIANTS } from "./defaults.js";
 import { type BatchOptions, buildBatch, type NetworkBatch } from "./entity/batch.js";
 import { buildMatchBatch, describePassages, type MatchBatch } from "./match/batch.js";
@@ -29,7 +30,7 @@ export interface Reading {
 /** The input of each part of a model that is to run. A pair is a question and one of its candidates. */
 export interface Batch {
   /** Each question's range of pairs, and its answer's place in that range. */
-  readonly pairOffsets: Int32Array;
+  readonly candidates: Sequences;
   readonly answers: Int32Array;
   readonly network?: NetworkBatch;
   readonly matcher?: MatchBatch;
@@ -37,8 +38,8 @@ export interface Batch {
 
 export interface Prediction {
   /** One for each pair. */
-  readonly logProbabilities: Tensor;
-  /** Of each part that ran. The matcher's scores are its own; the network's have had them added. */
+  readonly scores: Variable;
+  /** Of each part that ran. */
   readonly network?: Scores;
   readonly matcher?: Scores;
 }
@@ -56,23 +57,27 @@ export class ReaderModel {
     trainable: boolean,
   ) {
     const { settings, vocabulary, wordTable } = description;
-    this.parameters = new Parameters(device, settings.dim, trainable);
+    this.parameters = new Parameters(device, { trainable, width: settings.dim });
     if (settings.network !== false) {
-      this.network = new ReaderNetwork(this.parameters, vocabulary.tokens.length, VARIANTS[settings.variant]);
+      this.network = new ReaderNetwork(
+        this.parameters,
+        vocabulary.tokens.length,
+        settings.dim,
+        VARIANTS[settings.variant],
+      );
     }
-    this.parameters.scaleRate(settings.matchRateFactor ?? 1);
-    this.matcher = wordTable && new Matcher(this.parameters);
+    this.matcher = wordTable && new Matcher(this.parameters, settings.matchRateFactor);
   }
 
   async initialize(random: Random, vectors?: WordVectors): Promise<void> {
     const weights = await this.parameters.randomWeights(random);
     if (vectors) copyVectors(vectors, (weights.get("embedding") as HostTensor).data);
-    await this.parameters.load(weights);
+    await this.parameters.take(weights);
   }
 
   /** Moves the weights to the device, and leaves those on the host empty. */
   async load({ weights, path }: StoredReader): Promise<void> {
-    await this.parameters.load(weights, path);
+    await this.parameters.take(weights, path);
   }
 
   readingOf(lexicon: Lexicon): Promise<Reading> {
@@ -98,16 +103,16 @@ export class ReaderModel {
     options: Pick<BatchOptions, "training" | "shuffle">,
   ): Batch {
     const { settings, vocabulary } = this.description;
-    const [pairOffsets, answers]: number[][] = [[0], []];
+    const [counts, answers]: number[][] = [[], []];
     for (const passage of passages) {
       for (const question of passage.questions) {
-        pairOffsets.push(pairOffsets[answers.length] + candidateCount(passage, question));
+        counts.push(candidateCount(passage, question));
         answers.push(question.answer);
       }
     }
     const layout = { ...VARIANTS[settings.variant], rows, slots: vocabulary.slots, ...options };
     return {
-      pairOffsets: new Int32Array(pairOffsets),
+      candidates: new Sequences(counts),
       answers: new Int32Array(answers),
       network: this.network && buildBatch(passages, layout),
       matcher: matching && buildMatchBatch(passages, matching.stems, matching.clues),
@@ -121,13 +126,10 @@ export class ReaderModel {
     return { ...this.batchOf(passages, { rows }, { training: false }), matcher };
   }
 
-  /** On a training tape, the loss is the mean cross-entropy of the batch's answers. */
-  predict(tape: Tape, batch: Batch, noise?: Dropout): Prediction {
-    const network = batch.network && this.network?.score(tape, batch.network, batch.pairOffsets, noise);
+  score(tape: Tape, batch: Batch, dropout = 0): Prediction {
+    const network = batch.network && this.network?.score(tape, batch.network, batch.candidates, dropout);
     const matcher = batch.matcher && this.matcher?.score(tape, batch.matcher);
-    if (network && matcher) addScalars(tape, network.scores, matcher.scores);
-    const { scores } = (network ?? matcher) as Scores;
-    const logProbabilities = logSoftmax(tape, scores, batch.pairOffsets, tape.training ? batch.answers : undefined);
-    return { logProbabilities, network, matcher };
+    const scores = network && matcher ? add(network.scores, matcher.scores) : ((network ?? matcher) as Scores).scores;
+    return { scores, network, matcher };
   }
 }

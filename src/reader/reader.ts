@@ -1,6 +1,7 @@
 import { type ClozeSource, loadQuestions } from "../data/cloze/load.js";
 import type { Id } from "../data/cloze/record.js";
 import { packageFile } from "../io/package-files.js";
+import { probe } from "../nn/probe.js";
 import { checkCall, checkEnsemble, checkLoading } from "../options.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { LoadedModel, onNewDevice } from "../serving/loaded-model.js";
@@ -10,7 +11,6 @@ import { type Answer, type AnswerOptions, answer } from "./cloze/answering.js";
 import { type Evaluation, evaluate } from "./cloze/evaluation.js";
 import { type Familiarity, familiarityOf } from "./cloze/familiarity.js";
 import { ReaderModel } from "./model.js";
-import { probe } from "./probe.js";
 import type { ModelSettings } from "./settings.js";
 import { descriptionOf, readReader, type StoredReader, writeReader } from "./stored.js";
 

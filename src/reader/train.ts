@@ -2,6 +2,7 @@ import { type ClozeSource, loadForTraining, type SetCounts } from "../data/cloze
 import { Vocabulary } from "../data/cloze/vocabulary.js";
 import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
 import { DynctxError } from "../errors.js";
+import { probe } from "../nn/probe.js";
 import { optionError } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
@@ -16,7 +17,6 @@ import { answerable, contentsOf, readerTask } from "./cloze/task.js";
 import { type ReaderSettings, VARIANTS } from "./defaults.js";
 import { countWords } from "./match/words.js";
 import { type Batch, ReaderModel } from "./model.js";
-import { probe } from "./probe.js";
 import { Reader } from "./reader.js";
 import { resolveSettings, type SettingsOptions } from "./settings.js";
 import { learntOf, type ReaderDescription, readReader, type StoredReader, writeReader } from "./stored.js";

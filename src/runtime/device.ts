@@ -24,6 +24,13 @@ interface Waiter {
   reject(error: Error): void;
 }
 
+const abandoned = new FinalizationRegistry<Device>((device) => void device.close());
+
+/** Frees the device if its user is dropped without being disposed. */
+export function closeWhenDropped(user: object, device: Device): void {
+  abandoned.register(user, device);
+}
+
 /** An ordered queue of steps on a native thread, and the memory that they share. */
 export class Device {
   private readonly native: NativeDevice;
@@ -58,14 +65,19 @@ export class Device {
   /** Zeros that last until the device closes. The next step takes the memory, and fails if there is none. */
   allocate(rows: number, columns: number): Tensor {
     this.allocations.push(this.nextBuffer, rows * columns);
-    return new Tensor(this.nextBuffer++, 0, rows, columns);
+    return new Tensor(this, this.nextBuffer++, 0, rows, columns);
   }
 
   /** Records a step and queues it at once. Resolves to the contents of the tensors that `record` returns. */
   async run(record: (step: Step) => readonly Tensor[]): Promise<Float32Array[]> {
     if (this.closing) throw new DynctxError("DISPOSED", "This model has been disposed. Load it again to use it.");
-    const step = new Step(this.encodings);
-    const results = record(step);
+    const step = new Step(this, this.encodings);
+    let results: readonly Tensor[];
+    try {
+      results = record(step);
+    } finally {
+      step.finished = true;
+    }
     this.native.submit(step.encode(this.allocations, results));
     this.allocations = [];
     const reads = await this.nextOutcome();
@@ -81,6 +93,10 @@ export class Device {
       step.write(to, values);
       return [];
     });
+  }
+
+  get closed(): boolean {
+    return this.closing !== undefined;
   }
 
   /** Lets the queued steps finish, and frees everything. */

@@ -42,6 +42,16 @@ export function distinct(list: Int32Array): { values: Int32Array; ranks: Int32Ar
   return { values: values.subarray(0, count), ranks };
 }
 
+export function joined(lists: readonly ArrayLike<number>[]): Int32Array {
+  const all = integers(lists.reduce((sum, list) => sum + list.length, 0));
+  let at = 0;
+  for (const list of lists) {
+    all.set(list, at);
+    at += list.length;
+  }
+  return all;
+}
+
 export function pick(values: Int32Array, positions: Int32Array): Int32Array {
   const picked = integers(positions.length);
   for (let at = 0; at < positions.length; at++) picked[at] = values[positions[at]];

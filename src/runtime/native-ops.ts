@@ -8,21 +8,33 @@ export type Layout = (typeof Layout)[keyof typeof Layout];
 export const Rule = { sgd: 0, adam: 1, rmsprop: 2 } as const;
 export type Rule = (typeof Rule)[keyof typeof Rule];
 
+/** `Function` in native/core/ops.h. */
+export const Mapping = { identity: 0, tanh: 1, relu: 2, sigmoid: 3, exp: 4, log: 5 } as const;
+export type Mapping = (typeof Mapping)[keyof typeof Mapping];
+
 type Tensors<Needed extends string, Optional extends string = never> = Record<Needed, Tensor> &
   Partial<Record<Optional, Tensor>>;
 type Indices<Needed extends string, Optional extends string = never> = Record<Needed, Int32Array> &
   Partial<Record<Optional, Int32Array>>;
 
-type Attention = Tensors<"queries" | "keys" | "values" | "weights", "vector"> & Indices<"offsets" | "members">;
+type Accumulate = { accumulate?: boolean };
+
+type Attended = Tensors<"queries" | "keys" | "values" | "weights"> & { scale: number };
+type Attention = Attended & Tensors<never, "vector"> & Indices<"offsets" | "members">;
+type DenseAttention = Attended & Indices<"queryOffsets" | "keyOffsets" | "weightOffsets">;
 
 export interface NativeOps {
   pack: Tensors<"weight" | "packed"> & { layout: Layout };
-  linear: Tensors<"input" | "packed" | "out", "bias"> & { tanh?: boolean; accumulate?: boolean };
+  linear: Tensors<"input" | "packed" | "out", "bias"> & { activation?: Mapping } & Accumulate;
   weightGradient: Tensors<"outputGradient" | "input" | "out">;
   sumRows: Tensors<"values" | "out">;
-  tanhBackward: Tensors<"output" | "gradient">;
-  dropout: Tensors<"values"> & { rate: number; seed: number };
-  gather: Tensors<"source" | "out", "weights"> & Indices<"members", "offsets" | "targets"> & { accumulate?: boolean };
+  map: Tensors<"input" | "out"> & { function: Mapping };
+  mapBackward: Tensors<"at" | "outGradient" | "gradient"> & { function: Mapping } & Accumulate;
+  multiplyAdd: Tensors<"left" | "out", "right" | "addend"> & { scale: number };
+  dropout: Tensors<"values" | "out"> & Indices<never, "maskRows"> & { rate: number; seed: number } & Accumulate;
+  layerNormForward: Tensors<"input" | "out" | "inverseDeviations"> & { size: number; epsilon: number };
+  layerNormBackward: Tensors<"out" | "inverseDeviations" | "outGradient" | "gradient"> & { size: number } & Accumulate;
+  gather: Tensors<"source" | "out", "weights"> & Indices<"members", "offsets" | "targets"> & Accumulate;
   lstmForward: Tensors<"gates" | "packed" | "states" | "cells", "initialStates" | "initialCells"> &
     Indices<"offsets" | "sources"> & { training: boolean };
   lstmBackward: Tensors<
@@ -32,12 +44,22 @@ export interface NativeOps {
     Indices<"offsets" | "sources">;
   maxPoolForward: Tensors<"state" | "values" | "won"> & Indices<"rows">;
   maxPoolBackward: Tensors<"stateGradient" | "valueGradient" | "won"> & Indices<"rows">;
+  groupMaxForward: Tensors<"source" | "out", "winners"> & Indices<"offsets" | "members">;
+  groupMaxBackward: Tensors<"winners" | "outGradient" | "gradient"> &
+    Indices<"usedRows" | "rowOffsets" | "rowLinks" | "rowGroups">;
   attentionForward: Attention & Tensors<"out">;
   attentionBackward: Attention &
     Indices<"usedKeys" | "keyOffsets" | "keyLinks" | "keyGroups"> &
-    Tensors<"outGradient" | "scoreGradient" | "queryGradient" | "keyGradient" | "valueGradient", "vectorGradient">;
+    Tensors<
+      "outGradient" | "scoreGradient" | "queryGradient" | "keyGradient" | "valueGradient",
+      "vectorGradient" | "weightGradient"
+    >;
+  denseAttentionForward: DenseAttention & Tensors<"out">;
+  denseAttentionBackward: DenseAttention &
+    Tensors<"outGradient" | "scoreGradient", "weightGradient" | "queryGradient" | "keyGradient" | "valueGradient">;
   rowDot: Tensors<"left" | "right" | "out"> & Indices<"partners">;
-  crossEntropy: Tensors<"scores" | "out", "gradient"> & Indices<"offsets", "answers"> & { scale?: number };
+  logSoftmax: Tensors<"scores" | "out"> & Indices<"offsets">;
+  logSoftmaxBackward: Tensors<"out" | "outGradient" | "gradient"> & Indices<"offsets">;
   wordLoss: Tensors<"logits" | "losses"> & Indices<"answers"> & Record<"words" | "smoothing" | "scale", number>;
   topWords: Tensors<"logits" | "choices" | "logProbabilities"> & { words: number };
   squaredNorm: Tensors<"values" | "partials">;

@@ -1,50 +1,88 @@
-/** A dimension made of equal blocks, each padded on the device: the four gates of an LSTM, say. */
-export interface Axis {
-  readonly blocks: number;
+// Kernels want every width to be a multiple of some alignment. The floats that fill it up are always zero.
+
+import { type Range, roundUp } from "./tensor.js";
+
+/** Real columns or rows, and the padding after them. */
+interface Block {
   readonly size: number;
   readonly padded: number;
 }
 
-export const SINGLE: Axis = unpaddedAxis(1);
-
-export function unpaddedAxis(size: number): Axis {
-  return { blocks: 1, size, padded: size };
+/** Real columns or rows that lie together: from `start` without padding, and from `paddedStart` with it. */
+export interface Run extends Range {
+  readonly paddedStart: number;
 }
 
-export function times(blocks: number, axis: Axis): Axis {
-  return { ...axis, blocks: blocks * axis.blocks };
-}
+/** Where a dimension's elements lie on the device. It may have several parts, such as the four gates of an LSTM. */
+export class Axis {
+  readonly size: number = 0;
+  readonly padded: number = 0;
+  readonly runs: readonly Run[];
 
-export function lengthOf({ blocks, size }: Axis): number {
-  return blocks * size;
-}
+  static of(size: number, alignment = 1): Axis {
+    return new Axis([{ size, padded: roundUp(size, alignment) }]);
+  }
 
-export function paddedLengthOf({ blocks, padded }: Axis): number {
-  return blocks * padded;
-}
+  static join(axes: readonly Axis[]): Axis {
+    return new Axis(axes.flatMap((axis) => axis.blocks));
+  }
 
-function forEachRun(rows: Axis, columns: Axis, visit: (plainAt: number, paddedAt: number) => void): void {
-  for (let row = 0; row < lengthOf(rows); row++) {
-    const paddedRow = Math.floor(row / rows.size) * rows.padded + (row % rows.size);
-    for (let block = 0; block < columns.blocks; block++) {
-      visit((row * columns.blocks + block) * columns.size, (paddedRow * columns.blocks + block) * columns.padded);
+  private constructor(private readonly blocks: readonly Block[]) {
+    const runs: Run[] = [];
+    for (const { size, padded } of blocks) {
+      const last = runs.at(-1);
+      if (last && last.paddedStart + last.count === this.padded)
+        runs.splice(-1, 1, { ...last, count: last.count + size });
+      else runs.push({ start: this.size, paddedStart: this.padded, count: size });
+      this.size += size;
+      this.padded += padded;
     }
+    this.runs = runs;
+  }
+
+  get hasPadding(): boolean {
+    return this.padded > this.size;
+  }
+
+  times(count: number): Axis {
+    return Axis.join(Array(count).fill(this));
+  }
+
+  equals({ padded, runs }: Axis): boolean {
+    return (
+      padded === this.padded &&
+      runs.length === this.runs.length &&
+      runs.every(
+        ({ paddedStart, count }, at) => paddedStart === this.runs[at].paddedStart && count === this.runs[at].count,
+      )
+    );
   }
 }
+
+export const SINGLE = Axis.of(1);
 
 /** `padded` may be used again, for the same columns. */
 export function pad(
   plain: Float32Array,
-  rows: Axis,
   columns: Axis,
-  padded: Float32Array = new Float32Array(paddedLengthOf(rows) * paddedLengthOf(columns)),
+  padded: Float32Array = new Float32Array((plain.length / columns.size) * columns.padded),
 ): Float32Array {
-  forEachRun(rows, columns, (from, to) => padded.set(plain.subarray(from, from + columns.size), to));
+  if (!columns.hasPadding) padded.set(plain);
+  else forEachRun(plain.length, columns, (from, to, count) => padded.set(plain.subarray(from, from + count), to));
   return padded;
 }
 
-export function unpad(padded: Float32Array, rows: Axis, columns: Axis): Float32Array {
-  const plain = new Float32Array(lengthOf(rows) * lengthOf(columns));
-  forEachRun(rows, columns, (to, from) => plain.set(padded.subarray(from, from + columns.size), to));
+export function unpad(padded: Float32Array, columns: Axis): Float32Array {
+  if (!columns.hasPadding) return padded;
+  const plain = new Float32Array((padded.length / columns.padded) * columns.size);
+  forEachRun(plain.length, columns, (to, from, count) => plain.set(padded.subarray(from, from + count), to));
   return plain;
+}
+
+function forEachRun(floats: number, columns: Axis, visit: (plainAt: number, paddedAt: number, count: number) => void) {
+  for (let row = 0; row * columns.size < floats; row++) {
+    for (const { start, paddedStart, count } of columns.runs) {
+      visit(row * columns.size + start, row * columns.padded + paddedStart, count);
+    }
+  }
 }

@@ -1,4 +1,6 @@
 import type { Program, Signature } from "./addon.js";
+import type { Device } from "./device.js";
+import { misuse } from "./misuse.js";
 import type { NativeOps } from "./native-ops.js";
 import { roundUp, Tensor } from "./tensor.js";
 
@@ -7,7 +9,7 @@ export const FIRST_LASTING_BUFFER = 3;
 
 /** Tensors start on multiples of this many floats, which is a GPU's cache line. */
 const ALIGNMENT = 32;
-const ABSENT = new Tensor(-1, 0, 0, 0);
+const ABSENT = new Tensor({}, -1, 0, 0, 0);
 
 interface Encoding {
   readonly code: number;
@@ -25,10 +27,6 @@ export function encodingsOf(signatures: readonly Signature[]): Encodings {
   );
 }
 
-function pushTensor(numbers: number[], { buffer, offset, rows, columns, stride }: Tensor): void {
-  numbers.push(buffer, offset, rows, columns, stride);
-}
-
 /** Records ops to run as one program. The tensors that it hands out last until that program ends. */
 export class Step {
   private readonly used = [0, 0, 0];
@@ -36,35 +34,42 @@ export class Step {
   private readonly writes: number[] = [];
   private readonly ops: number[] = [];
 
-  constructor(private readonly encodings: Encodings) {}
+  /** Set once it has been recorded. */
+  finished = false;
+
+  constructor(
+    readonly device: Device,
+    private readonly encodings: Encodings,
+  ) {}
 
   /** A tensor with arbitrary contents. */
   scratch(rows: number, columns: number): Tensor {
-    return new Tensor(SCRATCH, this.take(SCRATCH, rows * columns), rows, columns);
+    return new Tensor(this, SCRATCH, this.take(SCRATCH, rows * columns), rows, columns);
   }
 
   zeros(rows: number, columns: number): Tensor {
-    return new Tensor(ZEROED, this.take(ZEROED, rows * columns), rows, columns);
+    return new Tensor(this, ZEROED, this.take(ZEROED, rows * columns), rows, columns);
   }
 
   constant(values: Float32Array, columns = 1): Tensor {
     const bits = new Int32Array(values.buffer, values.byteOffset, values.length);
-    return new Tensor(INPUT, this.upload(bits), values.length / columns, columns);
+    return new Tensor(this, INPUT, this.upload(bits), values.length / columns, columns);
   }
 
   /** Fills a contiguous tensor before any op of this step runs. */
   write(to: Tensor, values: Float32Array): void {
-    pushTensor(this.writes, this.constant(values));
-    pushTensor(this.writes, to);
+    this.pushTensor("write", this.writes, this.constant(values));
+    this.pushTensor("write", this.writes, to);
   }
 
   run<Name extends keyof NativeOps>(name: Name, args: NativeOps[Name]): void {
     const { code, fields } = this.encodings.get(name) as Encoding;
     const { ops } = this;
+    if (this.finished) throw misuse(name, "a step that is being recorded", "a finished one");
     ops.push(code);
     for (const field of fields) {
       const value = (args as Record<string, unknown>)[field.name];
-      if (field.kind === "tensor") pushTensor(ops, (value ?? ABSENT) as Tensor);
+      if (field.kind === "tensor") this.pushTensor(name, ops, (value ?? ABSENT) as Tensor);
       else if (field.kind === "number") ops.push(Number(value ?? 0));
       else if (value instanceof Int32Array) ops.push(this.upload(value), value.length);
       else ops.push(-1, 0);
@@ -73,7 +78,7 @@ export class Step {
 
   encode(allocations: readonly number[], results: readonly Tensor[]): Program {
     const reads: number[] = [];
-    for (const tensor of results) pushTensor(reads, tensor);
+    for (const tensor of results) this.pushTensor("read", reads, tensor);
     return {
       scratchFloats: this.used[SCRATCH],
       zeroedFloats: this.used[ZEROED],
@@ -83,6 +88,18 @@ export class Step {
       ops: new Float64Array(this.ops),
       reads: new Float64Array(reads),
     };
+  }
+
+  private pushTensor(op: string, numbers: number[], tensor: Tensor): void {
+    const { owner, buffer, offset, rows, columns, stride } = tensor;
+    if (owner !== this && owner !== this.device && tensor !== ABSENT) {
+      throw misuse(
+        op,
+        "a tensor of this step or its device",
+        `one of another ${owner instanceof Step ? "step" : "device"}`,
+      );
+    }
+    numbers.push(buffer, offset, rows, columns, stride);
   }
 
   private joinInputs(): Int32Array {

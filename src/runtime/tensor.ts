@@ -8,6 +8,8 @@ export interface Range {
 /** A view of row-major floats in one of a device's buffers. It holds no data. */
 export class Tensor {
   constructor(
+    /** The device whose memory this is, or the step with which it ends. */
+    readonly owner: object,
     readonly buffer: number,
     readonly offset: number,
     readonly rows: number,
@@ -20,11 +22,11 @@ export class Tensor {
   }
 
   sliceRows({ start, count }: Range): Tensor {
-    return new Tensor(this.buffer, this.offset + start * this.stride, count, this.columns, this.stride);
+    return new Tensor(this.owner, this.buffer, this.offset + start * this.stride, count, this.columns, this.stride);
   }
 
   sliceColumns({ start, count }: Range): Tensor {
-    return new Tensor(this.buffer, this.offset + start, this.rows, count, this.stride);
+    return new Tensor(this.owner, this.buffer, this.offset + start, this.rows, count, this.stride);
   }
 
   /** Its rows, a few at a time. */
@@ -35,7 +37,7 @@ export class Tensor {
 
   /** The same floats in rows of another width. The tensor must be contiguous. */
   reshape(columns: number): Tensor {
-    return new Tensor(this.buffer, this.offset, this.size / columns, columns);
+    return new Tensor(this.owner, this.buffer, this.offset, this.size / columns, columns);
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { shrink, shrinkableFloats } from "../io/weights.js";
 import type { Device } from "./device.js";
-import { type Axis, lengthOf, pad, unpad, unpaddedAxis } from "./padding.js";
+import { type Axis, pad, unpad } from "./padding.js";
 import { pipeline } from "./pipeline.js";
 import type { Step } from "./step.js";
 import type { Range, Tensor } from "./tensor.js";
@@ -14,14 +14,14 @@ export interface Padded {
   readonly columns: Axis;
 }
 
-/** Uses up data that can shrink: it goes from the end, so the host gives back memory as the device takes it. */
-export async function upload(device: Device, to: Padded, data: Float32Array): Promise<void> {
+/** It goes from the end, so that data to `useUp` gives back its memory as the device takes it, if it can shrink. */
+export async function upload(device: Device, to: Padded, data: Float32Array, useUp: boolean): Promise<void> {
   const pieces = [...piecesOf(to, data)];
-  const staging = new Float32Array(pieces[0].range.count * to.tensor.columns); // a write copies it at once
+  const staging = new Float32Array(Math.max(...pieces.map(({ range }) => range.count)) * to.tensor.columns); // a write copies it at once
   const written = pipeline(pieces.reverse(), ({ range, start, plain }) => {
     const rows = to.tensor.sliceRows(range);
-    const padded = pad(plain, unpaddedAxis(range.count), to.columns, staging.subarray(0, rows.size));
-    shrink(data, start);
+    const padded = pad(plain, to.columns, staging.subarray(0, rows.size));
+    if (useUp) shrink(data, start);
     return device.write(rows, padded);
   });
   for await (const _ of written);
@@ -33,10 +33,10 @@ export async function download(
   from: Padded,
   record = (_: Step, range: Range): Tensor => from.tensor.sliceRows(range),
 ): Promise<Float32Array> {
-  const data = shrinkableFloats(lengthOf(from.rows) * lengthOf(from.columns));
+  const data = shrinkableFloats(from.rows.size * from.columns.size);
   const read = pipeline(piecesOf(from, data), async ({ range, plain }) => {
     const [padded] = await device.run((step) => [record(step, range)]);
-    plain.set(unpad(padded, unpaddedAxis(range.count), from.columns));
+    plain.set(unpad(padded, from.columns));
   });
   for await (const _ of read);
   return data;
@@ -45,11 +45,10 @@ export async function download(
 /** Runs of the tensor's real rows, each with its part of the host's data. */
 function* piecesOf({ tensor, rows, columns }: Padded, data: Float32Array) {
   let end = 0;
-  for (let block = 0; block < rows.blocks; block++) {
-    const first = block * rows.padded;
-    for (const { start, count } of tensor.sliceRows({ start: first, count: rows.size }).pieces()) {
+  for (const { paddedStart: first, count: real } of rows.runs) {
+    for (const { start, count } of tensor.sliceRows({ start: first, count: real }).pieces()) {
       const from = end;
-      end += count * lengthOf(columns);
+      end += count * columns.size;
       yield { range: { start: first + start, count }, start: from, plain: data.subarray(from, end) };
     }
   }

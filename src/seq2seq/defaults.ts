@@ -53,7 +53,7 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   seed: 1,
 };
 
-export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 3e-3, rmsprop: 1e-4, sgd: 1 };
+export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 3e-3, rmsprop: 1e-4, sgd: 1, muon: 3e-3 };
 export const DEFAULT_BEAM = 5;
 
 export const PAPER_PRESET: Partial<TranslatorSettings> = {

@@ -1,9 +1,9 @@
-import type { Reading } from "../nn/cells.js";
-import { gatherInto } from "../nn/ops.js";
+import type { Unrolled } from "../nn/cells.js";
+import { compact } from "../nn/columns.js";
+import { meanOver } from "../nn/rows.js";
+import { Sequences } from "../nn/sequences.js";
 import { Tape } from "../nn/tape.js";
-import { countUp, owners } from "../runtime/groups.js";
-import { unpad, unpaddedAxis } from "../runtime/padding.js";
-import type { Tensor } from "../runtime/tensor.js";
+import type { Variable } from "../nn/variable.js";
 import { type Sentence, type Text, textOf } from "./batch.js";
 import type { TranslatorModel } from "./model.js";
 import { SentenceBatcher } from "./sentence-batcher.js";
@@ -25,7 +25,7 @@ export function stateBatcher(model: TranslatorModel): SentenceBatcher<Omit<Encod
   const { dim } = model.settings;
   const run = async (sentences: readonly Sentence[]) => {
     const text = textOf(sentences);
-    const [states, contexts] = await encoded(model, text, (_tape, { states, last }) => [states.value, last[0].value]);
+    const [states, contexts] = await encoded(model, text, ({ states, last }) => [states, last[0]]);
     return sentences.map((_, at) => ({
       states: states.slice(text.offsets[at] * dim, text.offsets[at + 1] * dim),
       context: contexts.slice(at * dim, (at + 1) * dim),
@@ -42,30 +42,19 @@ export function vectorBatcher(model: TranslatorModel, pooling: Pooling): Sentenc
   const { dim } = model.settings;
   const run = async (sentences: readonly Sentence[]): Promise<Float32Array[]> => {
     const text = textOf(sentences);
-    const { offsets } = text;
-    const [vectors] = await encoded(model, text, (tape, { states, last }) => {
-      if (pooling === "context") return [last[0].value];
-      const means = tape.variable(offsets.length - 1, states.columns);
-      const weights = Float32Array.from(owners(offsets), (at) => 1 / (offsets[at + 1] - offsets[at]));
-      gatherInto(tape, states, { offsets, members: countUp(states.rows), weights }, means);
-      return [means.value];
-    });
+    const [vectors] = await encoded(model, text, ({ states, last }) => [
+      pooling === "context" ? last[0] : meanOver(states, Sequences.fromOffsets(text.offsets)),
+    ]);
     return sentences.map((_, at) => vectors.slice(at * dim, (at + 1) * dim));
   };
   return new SentenceBatcher(model.device.settings.backend, BATCH, run, () => new Float32Array(dim));
 }
 
-/** Runs the encoder, and reads the matrices that `select` names, without their padding. */
-async function encoded(
-  { device, network, parameters: { unit } }: TranslatorModel,
+/** Runs the encoder, and reads the matrices that `wanted` names. */
+function encoded(
+  { device, network }: TranslatorModel,
   text: Text,
-  select: (tape: Tape, reading: Reading) => Tensor[],
+  wanted: (encoding: Unrolled) => Variable[],
 ): Promise<Float32Array[]> {
-  const padded = await device.run((step) => {
-    const tape = new Tape(step, false);
-    return select(tape, network.encode(tape, text));
-  });
-  return padded.map((rows) =>
-    unit.size === unit.padded ? rows : unpad(rows, unpaddedAxis(rows.length / unit.padded), unit),
-  );
+  return device.run((step) => wanted(network.encode(new Tape(step), text)).map((matrix) => compact(matrix).value));
 }

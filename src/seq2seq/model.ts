@@ -23,7 +23,7 @@ export class TranslatorModel {
     readonly languages: Languages,
     trainable: boolean,
   ) {
-    this.parameters = new Parameters(device, settings.dim, trainable);
+    this.parameters = new Parameters(device, { trainable, width: settings.dim });
     const words = { source: languages.source.tokens.length, target: languages.target.tokens.length };
     this.network = new TranslatorNetwork(this.parameters, words, settings, rateFactorsOf(settings));
   }
@@ -39,10 +39,10 @@ export class TranslatorModel {
     for (const { data } of tables) {
       for (let at = 0; at < data.length; at += settings.dim) data.set(vectors?.rows.get(row++) ?? [], at);
     }
-    await parameters.load(weights);
+    await parameters.take(weights);
   }
 
   load({ weights, path }: StoredTranslator): Promise<void> {
-    return this.parameters.load(weights, path);
+    return this.parameters.take(weights, path);
   }
 }

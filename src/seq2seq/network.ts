@@ -1,22 +1,24 @@
-import { type Cell, cellOf, type Reading, type State, stepByStep } from "../nn/cells.js";
-import type { Embedding } from "../nn/embedding.js";
+import { attend, linksTo } from "../nn/attention.js";
+import { type Cell, lstmCell, rnnCell, type State, stepByStep, type Unrolled } from "../nn/cells.js";
+import { concat } from "../nn/columns.js";
+import { add, dropout } from "../nn/elementwise.js";
+import { Embedding } from "../nn/embedding.js";
 import { Linear } from "../nn/linear.js";
-import { attend, dropout, gather, gatherInto, join } from "../nn/ops.js";
-import type { Parameter, Parameters } from "../nn/parameters.js";
-import type { Tape, Variable } from "../nn/tape.js";
-import type { Random } from "../random.js";
-import { countUp, distinct, owners, pick, type Ragged } from "../runtime/groups.js";
-import { times } from "../runtime/padding.js";
-import type { Tensor } from "../runtime/tensor.js";
+import { Matrix } from "../nn/matrix.js";
+import type { Parameters } from "../nn/parameters.js";
+import { gather } from "../nn/rows.js";
+import type { Tape } from "../nn/tape.js";
+import type { Variable } from "../nn/variable.js";
+import { Vector } from "../nn/vector.js";
+import { countUp, distinct, owners, pick } from "../runtime/groups.js";
 import type { Batch, Text } from "./batch.js";
 import type { Architecture } from "./defaults.js";
 import type { RateFactors } from "./head-start.js";
 import { OutputLayer } from "./output-layer.js";
 
-export interface Noise {
+export interface Regularization {
   readonly dropout: number;
   readonly labelSmoothing: number;
-  readonly random: Random;
 }
 
 /** What the decoder attends to. */
@@ -35,9 +37,9 @@ export class TranslatorNetwork {
   private readonly encoder: Cell;
   private readonly backwardEncoder?: Cell;
   private readonly decoder: Cell;
-  private readonly key?: Linear;
-  private readonly query?: Linear;
-  private readonly attentionVector?: Parameter;
+  private readonly key?: Matrix;
+  private readonly query?: Matrix;
+  private readonly attentionVector?: Vector;
   private readonly combine: Linear;
 
   constructor(
@@ -46,111 +48,94 @@ export class TranslatorNetwork {
     private readonly architecture: Architecture,
     rates: RateFactors,
   ) {
-    const { unit } = parameters;
-    const { attention, cell, feedContext, bidirectional } = architecture;
-    const square = (name: string): Linear => new Linear(parameters, { weights: [name], inputs: unit, outputs: unit });
-    this.sourceEmbedding = parameters.embedding("source.embedding", words.source, rates.embeddings);
-    this.targetEmbedding = parameters.embedding("target.embedding", words.target, rates.embeddings);
-    this.encoder = cellOf(cell, parameters, "encoder.forward");
-    if (bidirectional) this.backwardEncoder = cellOf(cell, parameters, "encoder.backward");
-    this.decoder = cellOf(cell, parameters, "decoder", feedContext ? 2 : 1);
-    parameters.scaleRate(rates.attentionKey);
-    if (attention === "general" || attention === "additive") this.key = square("attention.key");
-    parameters.scaleRate(1);
-    if (attention === "additive") {
-      this.query = square("attention.query");
-      this.attentionVector = parameters.vector(["attention.vector"], unit, "normal");
+    const { dim: d, attention, feedContext, bidirectional } = architecture;
+    const unit = parameters.axisOf("attention", d);
+    const cell = architecture.cell === "lstm" ? lstmCell : rnnCell;
+    const embedding = (side: "source" | "target"): Embedding =>
+      new Embedding(parameters, side, words[side], d, { tensor: `${side}.embedding`, rateFactor: rates.embeddings });
+    this.sourceEmbedding = embedding("source");
+    this.targetEmbedding = embedding("target");
+    this.encoder = cell(parameters, "encoder.forward", [d], d);
+    if (bidirectional) this.backwardEncoder = cell(parameters, "encoder.backward", [d], d);
+    this.decoder = cell(parameters, "decoder", feedContext ? [d, d] : [d], d);
+    if (attention === "general" || attention === "additive") {
+      this.key = new Matrix(parameters, ["attention.key"], unit, unit, { rateFactor: rates.attentionKey });
     }
-    const names = { weights: ["combine.weight"], biases: ["combine.bias"] };
-    this.combine = new Linear(parameters, { ...names, inputs: times(2, unit), outputs: unit, tanh: true });
-    this.output = new OutputLayer(parameters, words.target);
+    if (attention === "additive") {
+      this.query = new Matrix(parameters, ["attention.query"], unit, unit);
+      this.attentionVector = new Vector(parameters, "attention.vector", d, { initial: "glorot" });
+    }
+    this.combine = new Linear(parameters, "combine", [d, d], d, { activation: "tanh" });
+    this.output = new OutputLayer(parameters, d, words.target);
   }
 
-  /** The cross-entropy of each answer. On a training tape, the loss is their mean. */
-  loss(tape: Tape, { source, target, origins, answers }: Batch, noise?: Noise): Tensor {
-    const encoded = this.encode(tape, source, noise);
-    const initial = encoded.last.map((part) => gather(tape, part, origins));
-    const { states } = this.decode(tape, target, initial, this.remember(tape, source, encoded), origins, noise);
-    // Dropout works in place, and the gradient of the tanh needs its output whole.
-    const features = noise?.dropout ? dropped(tape, join(tape, [states]), noise) : states;
-    return this.output.loss(tape, features, answers, noise?.labelSmoothing ?? 0);
+  /** The mean cross-entropy of the answers. */
+  loss(tape: Tape, { source, target, origins, answers }: Batch, regularization?: Regularization): Variable {
+    const { dropout: rate = 0, labelSmoothing = 0 } = regularization ?? {};
+    const encoded = this.encode(tape, source, rate);
+    const initial = encoded.last.map((part) => gather(part, origins));
+    const { states } = this.decode(target, initial, this.remember(source, encoded), origins, rate);
+    return this.output.loss(dropout(states, rate), answers, labelSmoothing);
   }
 
-  encode(tape: Tape, { offsets, words }: Text, noise?: Noise): Reading {
-    const { inputs, sources } = embed(tape, this.sourceEmbedding, words, noise);
-    const forward = this.encoder.read(tape, inputs, { offsets, sources });
+  encode(tape: Tape, { offsets, words }: Text, rate = 0): Unrolled {
+    const { inputs, sources } = embed(tape, this.sourceEmbedding, words, rate);
+    const forward = this.encoder.read(inputs, { offsets, sources });
     if (!this.backwardEncoder) return forward;
     const mirror = owners(offsets).map((sentence, token) => offsets[sentence] + offsets[sentence + 1] - 1 - token);
-    const backward = this.backwardEncoder.read(tape, inputs, { offsets, sources: pick(sources, mirror) });
-    const sum = (first: Variable, second: Variable, members = countUp(first.rows)): Variable => {
-      const out = join(tape, [first]);
-      gatherInto(tape, second, { members }, out, true);
-      return out;
-    };
+    const backward = this.backwardEncoder.read(inputs, { offsets, sources: pick(sources, mirror) });
     return {
-      states: sum(forward.states, backward.states, mirror),
-      last: forward.last.map((part, at) => sum(part, backward.last[at])),
+      states: add(forward.states, gather(backward.states, mirror)),
+      last: forward.last.map((part, at) => add(part, backward.last[at])),
     };
   }
 
-  remember(tape: Tape, { offsets }: Text, { states, last: [context] }: Reading): Memory {
+  remember({ offsets }: Text, { states, last: [context] }: Unrolled): Memory {
     // Attention to one state returns it, whatever its score.
     if (this.architecture.attention === "none")
       return { keys: context, values: context, offsets: countUp(offsets.length) };
-    return { keys: this.key?.apply(tape, states) ?? states, values: states, offsets };
+    return { keys: this.key?.apply(states) ?? states, values: states, offsets };
   }
 
   /** Reads target words. Its `states` are what each next word is predicted from: tanh(W_c [c(t); h(t)] + b). */
-  decode(tape: Tape, text: Text, initial: State, memory: Memory, origins: Int32Array, noise?: Noise): Reading {
-    const { inputs, sources } = embed(tape, this.targetEmbedding, text.words, noise);
-    const sequences = { offsets: text.offsets, sources };
-    const withContext = (context: Variable, { states, last }: Reading): Reading => ({
-      states: join(tape, [context, states]),
+  decode(text: Text, initial: State, memory: Memory, origins: Int32Array, rate = 0): Unrolled {
+    const { inputs, sources } = embed(memory.values.tape, this.targetEmbedding, text.words, rate);
+    const tokens = { offsets: text.offsets, sources };
+    const withContext = (context: Variable, { states, last }: Unrolled): Unrolled => ({
+      states: concat([context, states]),
       last,
     });
 
-    let reading: Reading;
+    let unrolled: Unrolled;
     if (this.architecture.feedContext) {
-      reading = stepByStep(tape, inputs, sequences, initial, (input, state) => {
-        const context = this.context(tape, state[0], memory, origins.subarray(0, input.rows));
+      unrolled = stepByStep(inputs, tokens, initial, (input, state) => {
+        const context = this.context(state[0], memory, origins.subarray(0, input.rows));
         const oneStep = { offsets: countUp(input.rows + 1), sources: countUp(input.rows) };
-        return withContext(context, this.decoder.read(tape, join(tape, [input, context]), oneStep, state));
+        return withContext(context, this.decoder.read(concat([input, context]), oneStep, state));
       });
     } else {
-      const plain = this.decoder.read(tape, inputs, sequences, initial);
-      reading = withContext(this.context(tape, plain.states, memory, pick(origins, owners(text.offsets))), plain);
+      const plain = this.decoder.read(inputs, tokens, initial);
+      unrolled = withContext(this.context(plain.states, memory, pick(origins, owners(text.offsets))), plain);
     }
-    return { states: this.combine.apply(tape, reading.states), last: reading.last };
+    return { states: this.combine.apply(unrolled.states), last: unrolled.last };
   }
 
-  private context(tape: Tape, states: Variable, { keys, values, offsets }: Memory, origins: Int32Array): Variable {
-    const queries = this.query?.apply(tape, states) ?? states;
-    const vector = this.attentionVector && this.parameters.on(tape, this.attentionVector);
-    return attend(tape, { queries, keys, values, vector, links: linksTo(offsets, origins) }).out;
+  /** Each state sees its own source. */
+  private context(states: Variable, { keys, values, offsets }: Memory, origins: Int32Array): Variable {
+    const queries = this.query?.apply(states) ?? states;
+    const vector = this.attentionVector?.on(states.tape);
+    return attend({ queries, keys, values, vector, mask: linksTo(offsets, origins) }).out;
   }
 }
 
 /** Outside training each distinct word has one row, and so is multiplied by a cell's input weights once. */
-function embed(tape: Tape, table: Embedding, words: Int32Array, noise?: Noise) {
+function embed(
+  tape: Tape,
+  table: Embedding,
+  words: Int32Array,
+  rate: number,
+): { inputs: Variable; sources: Int32Array } {
+  if (tape.training) return { inputs: dropout(table.apply(tape, words), rate), sources: countUp(words.length) };
   const { values, ranks } = distinct(words);
-  const vectors = table.lookup(tape, values);
-  if (!tape.training) return { inputs: vectors, sources: ranks };
-  return { inputs: dropped(tape, gather(tape, vectors, ranks), noise), sources: countUp(words.length) };
-}
-
-function dropped(tape: Tape, values: Variable, noise?: Noise): Variable {
-  if (noise?.dropout) dropout(tape, values, noise.dropout, noise.random.uint32());
-  return values;
-}
-
-/** Links each query to every row of its own source, which is the mask. */
-function linksTo(ranges: Int32Array, origins: Int32Array): Ragged {
-  const offsets = new Int32Array(origins.length + 1);
-  for (let at = 0; at < origins.length; at++)
-    offsets[at + 1] = offsets[at] + ranges[origins[at] + 1] - ranges[origins[at]];
-  const members = new Int32Array(offsets[origins.length]);
-  for (let at = 0, link = 0; at < origins.length; at++) {
-    for (let row = ranges[origins[at]]; link < offsets[at + 1]; row++) members[link++] = row;
-  }
-  return { offsets, members };
+  return { inputs: table.lookup(tape, values), sources: ranks };
 }

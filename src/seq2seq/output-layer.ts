@@ -1,6 +1,11 @@
-import type { Matrix, Parameter, Parameters } from "../nn/parameters.js";
-import type { Tape, Variable } from "../nn/tape.js";
-import { type Range, roundUp, type Tensor } from "../runtime/tensor.js";
+import { mean } from "../nn/losses.js";
+import { Matrix } from "../nn/matrix.js";
+import type { Parameters } from "../nn/parameters.js";
+import type { Variable } from "../nn/variable.js";
+import { Vector } from "../nn/vector.js";
+import { misuse } from "../runtime/misuse.js";
+import { SINGLE } from "../runtime/padding.js";
+import type { Range, Tensor } from "../runtime/tensor.js";
 
 /** The most logits that exist at once. Longer batches take turns in the same memory. */
 const MOST_LOGITS = 1 << 23;
@@ -8,23 +13,24 @@ const MOST_LOGITS = 1 << 23;
 /** The softmax over the target words. Its logits never leave it: they become a loss, or the best few words. */
 export class OutputLayer {
   private readonly weight: Matrix;
-  private readonly bias: Parameter;
+  private readonly bias: Vector;
 
   constructor(
-    private readonly parameters: Parameters,
+    model: Parameters,
+    inputs: number,
     readonly words: number,
   ) {
-    const { unit, device } = parameters;
-    const axis = { blocks: 1, size: words, padded: roundUp(words, device.hardware.alignment) };
-    this.weight = parameters.matrix(["output.weight"], axis, unit);
-    this.bias = parameters.vector(["output.bias"], axis, "zeros");
+    const [from, to] = [model.axisOf("output", inputs), model.axisOf("output", words)];
+    this.weight = new Matrix(model, ["output.weight"], from, to, { hidden: false });
+    this.bias = new Vector(model, "output.bias", words);
   }
 
-  /** Each row's cross-entropy. In training it takes the gradient of their mean at once, from the same memory. */
-  loss(tape: Tape, input: Variable, answers: Int32Array, smoothing: number): Tensor {
+  /** The mean cross-entropy. In training it takes its gradient at once, from the same memory, so it must be the whole loss. */
+  loss(input: Variable, answers: Int32Array, smoothing: number): Variable {
+    const { tape } = input;
     const { step } = tape;
     const losses = step.scratch(input.rows, 1);
-    for (const { rows, logits } of this.logits(tape, input.value)) {
+    for (const { rows, logits } of this.logits(input)) {
       step.run("wordLoss", {
         logits,
         words: this.words,
@@ -35,29 +41,31 @@ export class OutputLayer {
       });
       if (!tape.training) continue;
       const { value, gradient } = input.sliceRows(rows);
-      const weight = this.parameters.on(tape, this.weight);
-      const packed = this.weight.packedTransposed as Tensor;
-      step.run("sumRows", { values: logits, out: this.parameters.on(tape, this.bias).gradient });
-      step.run("weightGradient", { outputGradient: logits, input: value, out: weight.gradient });
-      step.run("linear", { input: logits, packed, out: gradient, accumulate: true });
+      step.run("sumRows", { values: logits, out: this.bias.on(tape).gradient });
+      step.run("weightGradient", { outputGradient: logits, input: value, out: this.weight.on(tape).gradient });
+      step.run("linear", { input: logits, packed: this.weight.transposedOn(tape), out: gradient, accumulate: true });
     }
-    return losses;
+    const loss: Variable = tape.result(mean(tape.fixed(losses)).value, SINGLE, [input], () => {});
+    tape.onBackward(() => {
+      if (tape.loss !== loss) throw misuse("OutputLayer", "its loss to be the step's", "another");
+    });
+    return loss;
   }
 
   /** Each row's `count` likeliest words, the best first. */
-  best(tape: Tape, input: Variable, count: number): { choices: Tensor; logProbabilities: Tensor } {
-    const { step } = tape;
+  best(input: Variable, count: number): { choices: Tensor; logProbabilities: Tensor } {
+    const { step } = input.tape;
     const [choices, logProbabilities] = [step.scratch(input.rows, count), step.scratch(input.rows, count)];
-    for (const { rows, logits } of this.logits(tape, input.value)) {
+    for (const { rows, logits } of this.logits(input)) {
       const outputs = { choices: choices.sliceRows(rows), logProbabilities: logProbabilities.sliceRows(rows) };
       step.run("topWords", { logits, words: this.words, ...outputs });
     }
     return { choices, logProbabilities };
   }
 
-  private *logits(tape: Tape, input: Tensor): Generator<{ rows: Range; logits: Tensor }> {
+  private *logits({ tape, value: input }: Variable): Generator<{ rows: Range; logits: Tensor }> {
     const { packed } = this.weight;
-    const bias = this.parameters.on(tape, this.bias).value;
+    const bias = this.bias.on(tape).value;
     const size = Math.ceil(input.rows / Math.ceil((input.rows * packed.rows) / MOST_LOGITS));
     const buffer = tape.step.scratch(size, packed.rows);
     for (let start = 0; start < input.rows; start += size) {

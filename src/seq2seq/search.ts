@@ -1,6 +1,7 @@
 import type { State } from "../nn/cells.js";
-import { gather } from "../nn/ops.js";
-import { Tape, type Variable } from "../nn/tape.js";
+import { select } from "../nn/rows.js";
+import { Tape } from "../nn/tape.js";
+import type { Variable } from "../nn/variable.js";
 import { countUp } from "../runtime/groups.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { type Sentence, textOf } from "./batch.js";
@@ -13,6 +14,12 @@ const CAPACITY = { cpu: { rows: 384, tokens: 3072 }, cuda: { rows: 2048, tokens:
 
 /** Batches that are searched at once, so that the device works on one while the host chooses words for another. */
 const LANES = 2;
+
+/** What a search keeps on the device between its steps. */
+interface Carried {
+  readonly memory: Memory;
+  readonly state: State;
+}
 
 /** Beam search over batches of sentences. Any number of calls may be under way. */
 export class Search {
@@ -60,18 +67,18 @@ class Lane {
     const { network } = this;
     const count = Math.min(width, network.output.words);
     const beams = sources.map(({ length }, row) => new Beam(row, width, 3 * length + 10));
-    let carried: { memory: Memory; state: State } | undefined;
+    let carried: Carried | undefined;
 
     for (let frontier = frontierOf(beams); frontier.words.length > 0; frontier = frontierOf(beams)) {
       const { words, parentRows, origins } = frontier;
       const [choices, logProbabilities] = await network.parameters.device.run((step) => {
-        const tape = new Tape(step, false);
-        const { memory, state } = carried ?? this.begin(tape, sources);
-        const initial = state.map((part) => gather(tape, part, parentRows));
+        const tape = new Tape(step);
+        const { memory, state } = carried ? takeUp(tape, carried) : this.begin(tape, sources);
+        const initial = state.map((part) => select(part, { members: parentRows }));
         const text = { words, offsets: countUp(words.length + 1) };
-        const { states, last } = network.decode(tape, text, initial, memory, origins);
+        const { states, last } = network.decode(text, initial, memory, origins);
         carried = { memory, state: last.map((part, at) => this.keep(tape, `state ${at}`, part, "rows")) };
-        const best = network.output.best(tape, states, count);
+        const best = network.output.best(states, count);
         return [best.choices, best.logProbabilities];
       });
       const continuations = { count, choices, logProbabilities };
@@ -82,24 +89,30 @@ class Lane {
     return beams;
   }
 
-  private begin(tape: Tape, sources: readonly Sentence[]): { memory: Memory; state: State } {
+  private begin(tape: Tape, sources: readonly Sentence[]): Carried {
     const text = textOf(sources);
     const encoded = this.network.encode(tape, text);
-    const { keys, values, offsets } = this.network.remember(tape, text, encoded);
+    const { keys, values, offsets } = this.network.remember(text, encoded);
     const kept = this.keep(tape, "values", values, "tokens");
     const memory = { keys: keys === values ? kept : this.keep(tape, "keys", keys, "tokens"), values: kept, offsets };
     return { memory, state: encoded.last };
   }
 
   /** Copies a variable to memory that outlasts the step. */
-  private keep(tape: Tape, name: string, { value }: Variable, size: "rows" | "tokens"): Variable {
+  private keep(tape: Tape, name: string, { value, axis }: Variable, size: "rows" | "tokens"): Variable {
     const { device } = this.network.parameters;
     const buffer = this.buffers.get(name) ?? device.allocate(CAPACITY[device.settings.backend][size], value.columns);
     this.buffers.set(name, buffer);
     const out = buffer.sliceRows({ start: 0, count: value.rows });
     tape.step.run("gather", { source: value, members: countUp(value.rows), out });
-    return tape.track(out);
+    return tape.fixed(out, axis);
   }
+}
+
+/** What an earlier step kept, as variables of this one. */
+function takeUp(tape: Tape, { memory, state }: Carried): Carried {
+  const again = ({ value, axis }: Variable): Variable => tape.fixed(value, axis);
+  return { memory: { ...memory, keys: again(memory.keys), values: again(memory.values) }, state: state.map(again) };
 }
 
 /** The open hypotheses of all beams, a row each. */

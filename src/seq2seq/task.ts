@@ -34,8 +34,8 @@ export function translatorTask(
         });
       }
     },
-    forward: (tape, batch) => network.loss(tape, batch, { dropout, labelSmoothing, random }),
-    loss: ({ origins }, losses) => ({ sum: sumOf(losses) * pairsPerToken, examples: origins.length }),
+    loss: (tape, batch) => network.loss(tape, batch, { dropout, labelSmoothing }),
+    tally: ({ origins, answers }, loss) => ({ sum: loss * answers.length * pairsPerToken, examples: origins.length }),
     rateFactor: ({ start }, epoch) => Math.min((1 - (epoch - 1 + start) / epochs) / cooldown, 1),
   };
 }
@@ -47,22 +47,19 @@ export async function meanLoss(
   size: number,
   signal?: AbortSignal,
 ): Promise<number> {
-  const batches = pipeline(countUp(Math.ceil(pairs.length / size)), (at) => {
+  const batches = pipeline(countUp(Math.ceil(pairs.length / size)), async (at) => {
     const batch = batchOf(pairs.slice(at * size, (at + 1) * size));
-    return model.device.run((step) => [model.network.loss(new Tape(step, false), batch)]);
+    const [[loss]] = await model.device.run((step) => [model.network.loss(new Tape(step), batch).value]);
+    return loss * batch.answers.length;
   });
   let sum = 0;
-  for await (const [losses] of batches) {
+  for await (const loss of batches) {
     throwIfAborted(signal);
-    sum += sumOf(losses);
+    sum += loss;
   }
   return sum / answersIn(pairs);
 }
 
 function answersIn(pairs: readonly EncodedPair[]): number {
   return pairs.reduce((sum, [, target]) => sum + target.length + 1, 0);
-}
-
-function sumOf(values: Float32Array): number {
-  return values.reduce((sum, value) => sum + value, 0);
 }

@@ -3,6 +3,7 @@ import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors }
 import { DynctxError } from "../errors.js";
 import { LIMITS } from "../io/limits.js";
 import type { TableOptions } from "../io/quoting.js";
+import { probe } from "../nn/probe.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { Tokenizer } from "../text/tokenizer.js";
@@ -13,7 +14,6 @@ import { giveTurn, isOverdue } from "../turns.js";
 import type { EncodedPair } from "./batch.js";
 import type { TranslatorSettings } from "./defaults.js";
 import { TranslatorModel } from "./model.js";
-import { probe } from "./probe.js";
 import { resolveSettings, type SettingsOptions } from "./settings.js";
 import { type Languages, readTranslator, type StoredTranslator, vocabularyOf, writeTranslator } from "./stored.js";
 import { meanLoss, type TrainingBatch, translatorTask } from "./task.js";

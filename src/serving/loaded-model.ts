@@ -4,15 +4,12 @@ import { withOutputs } from "../io/outputs.js";
 import type { Parameters } from "../nn/parameters.js";
 import { checkSaving } from "../options.js";
 import type { DeviceChoice } from "../runtime/choose-device.js";
-import { Device } from "../runtime/device.js";
+import { closeWhenDropped, Device } from "../runtime/device.js";
 
 export interface CallOptions {
   /** Fails this call with ABORTED, at the latest when the batch under way ends. Other calls go on. */
   readonly signal?: AbortSignal;
 }
-
-/** Frees the device of a model that was dropped without being disposed. */
-const abandoned = new FinalizationRegistry<Device>((device) => void device.close());
 
 /** Opens a device for `build` to put a model on, and closes it if that fails. */
 export async function onNewDevice<Model>(choice: DeviceChoice, build: (device: Device) => Promise<Model>) {
@@ -35,7 +32,7 @@ export abstract class LoadedModel {
     readonly device: DeviceChoice,
   ) {
     this.opened = parameters.device;
-    abandoned.register(parameters, parameters.device); // a call under way holds them, but maybe not this object
+    closeWhenDropped(parameters, parameters.device); // a call under way holds them, but maybe not this object
   }
 
   /** Writes a model file atomically. It replaces an existing file only with `force`. */

@@ -1,13 +1,19 @@
 import { DynctxError, throwIfAborted } from "../errors.js";
-import { Optimizer, type OptimizerOptions } from "../nn/optimizer.js";
+import { compact } from "../nn/columns.js";
 import type { Parameters } from "../nn/parameters.js";
 import { Tape } from "../nn/tape.js";
+import { type OptimizerName, type UpdateOptions, Updater } from "../nn/updater.js";
+import type { Variable } from "../nn/variable.js";
 import type { Random } from "../random.js";
 import { pipeline } from "../runtime/pipeline.js";
-import type { Tensor } from "../runtime/tensor.js";
 import { mapInTurns } from "../turns.js";
 
-export interface LoopSettings extends OptimizerOptions {
+export interface LoopSettings {
+  readonly optimizer: OptimizerName;
+  /** The largest norm of the whole gradient; 0 is off. */
+  readonly clip: number;
+  /** Examples a batch. */
+  readonly batch: number;
   readonly epochs: number;
   /** Ends a run early, once this many epochs in a row have not been the best. Without it, or at 0, all epochs run. */
   readonly patience?: number;
@@ -22,10 +28,12 @@ export interface Task<Batch> {
   readonly random: Random;
   /** Draws an epoch's order afresh. Each of the functions builds one batch. */
   batches(): Iterable<() => Batch>;
-  /** Records the forward pass, and returns the tensor that `loss` reads. */
-  forward(tape: Tape, batch: Batch): Tensor;
-  /** The summed loss, and the number of examples that it is over. */
-  loss(batch: Batch, output: Float32Array): { sum: number; examples: number };
+  /** Records the forward pass. */
+  loss(tape: Tape, batch: Batch): Variable;
+  /** What a batch with this loss adds to the epoch's summed loss, and to its examples. */
+  tally(batch: Batch, loss: number): { sum: number; examples: number };
+  /** Where this kind of model departs from the optimiser's defaults. */
+  readonly update?: Pick<UpdateOptions, "weightDecay" | "betas">;
   /** Multiplies the rate for one batch. */
   rateFactor?(batch: Batch, epoch: number): number;
   /** Higher is better. Without it, the last epoch is the best. */
@@ -64,7 +72,7 @@ export interface Controls {
 
 /** Trains a task a stretch at a time. Between its calls no step is running, so its state can be saved or replaced. */
 export class Loop<Batch> {
-  readonly optimizer: Optimizer;
+  readonly optimizer: Updater;
   /** The epochs that have ended. */
   results: readonly EpochResult[] = [];
   /** Absent between epochs. */
@@ -74,7 +82,10 @@ export class Loop<Batch> {
     readonly task: Task<Batch>,
     private readonly settings: LoopSettings,
   ) {
-    this.optimizer = new Optimizer(task.parameters, settings);
+    const { optimizer: rule, clip, batch } = settings;
+    // RMSProp's usual epsilon belongs to the summed loss, and the loss here is the mean.
+    const epsilon = rule === "rmsprop" ? 1e-8 / batch ** 2 : undefined;
+    this.optimizer = new Updater(task.parameters, { rule, clip, epsilon, ...task.update });
   }
 
   /** The epoch under way, or the next one. */
@@ -127,13 +138,13 @@ export class Loop<Batch> {
   }
 
   private async step(batch: Batch, rate: number): Promise<{ sum: number; examples: number }> {
-    const [output] = await this.task.parameters.device.run((step) => {
-      const tape = new Tape(step, true);
-      const result = this.task.forward(tape, batch);
-      this.optimizer.update(tape, rate * (this.task.rateFactor?.(batch, this.epoch) ?? 1));
-      return [result];
+    const { task } = this;
+    const [[loss]] = await task.parameters.device.run((step) => {
+      const loss = compact(task.loss(new Tape(step, task.random), batch));
+      this.optimizer.update(loss, rate * (task.rateFactor?.(batch, this.epoch) ?? 1));
+      return [loss.value];
     });
-    return this.task.loss(batch, output);
+    return task.tally(batch, loss);
   }
 
   private endEpoch({ examples, sum, seconds }: Place, score?: number): EpochResult {

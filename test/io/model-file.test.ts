@@ -6,6 +6,7 @@ import { writeAtomically } from "../../src/io/files.js";
 import { type ModelFile, writeModelFile } from "../../src/io/model-file.js";
 import { readSafetensors, writeSafetensors } from "../../src/io/safetensors.js";
 import { discard, PIECE_FLOATS } from "../../src/io/weights.js";
+import { Embedding } from "../../src/nn/embedding.js";
 import { Parameters } from "../../src/nn/parameters.js";
 import { withDevice } from "../../src/runtime/choose-device.js";
 import { onEachBackend } from "../support/backends.js";
@@ -50,8 +51,8 @@ test("a large tensor leaves the host piece by piece as it reaches the device, an
   await writeSafetensors(path, { metadata: {}, tensors: new Map([["table", { shape, data }]]) });
   const { tensors } = await readSafetensors(path);
   await withDevice({ backend: "cpu", precision: "fp32", threads: 1 }, async (device) => {
-    const parameters = new Parameters(device, dim, false);
-    const table = parameters.embedding("table", shape[0]);
+    const parameters = new Parameters(device, { trainable: false });
+    const table = new Embedding(parameters, "", shape[0], dim, { tensor: "table" });
     const write = device.write.bind(device);
     const held: number[] = [];
     let sent = 0;
@@ -60,7 +61,7 @@ test("a large tensor leaves the host piece by piece as it reaches the device, an
       held.push(sent + (tensors.get("table")?.data.length ?? 0));
       return write(to, values);
     });
-    await parameters.load(tensors);
+    await parameters.take(tensors);
     expect(held.length).toBeGreaterThan(1);
     expect(new Set(held)).toEqual(new Set([data.length]));
     expect((await table.read()).every((value, at) => value === at)).toBe(true);

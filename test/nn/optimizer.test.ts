@@ -1,14 +1,10 @@
 import { expect, test } from "vitest";
-import { Optimizer } from "../../src/nn/optimizer.js";
-import { Parameters } from "../../src/nn/parameters.js";
-import { Tape } from "../../src/nn/tape.js";
+import * as nn from "../../src/nn/index.js";
 import { Random } from "../../src/random.js";
-import { withDevice } from "../../src/runtime/choose-device.js";
-import type { Device } from "../../src/runtime/device.js";
 import { countUp } from "../../src/runtime/groups.js";
-import { pad, unpad, unpaddedAxis } from "../../src/runtime/padding.js";
-import type { OptimizerName } from "../../src/training/defaults.js";
 import { onEachBackend } from "../support/backends.js";
+
+type OptimizerName = "sgd" | "rmsprop" | "adam";
 
 const [DIM, ROWS, STEPS, BATCH] = [5, 12, 20, 4];
 
@@ -46,14 +42,15 @@ function expectClose(found: ArrayLike<number>, expected: readonly Weight[]): voi
   expect(Array.from(found)).toEqual(expected.map(({ value }) => expect.closeTo(value, 5)));
 }
 
-async function compare(device: Device, name: OptimizerName, clip: number): Promise<void> {
+async function compare(options: nn.DeviceOptions, name: OptimizerName, clip: number): Promise<void> {
   const random = new Random(1);
-  const parameters = new Parameters(device, DIM, true);
-  const { unit } = parameters;
-  const table = parameters.embedding("table", ROWS);
-  parameters.vector(["dense"], unit, "normal");
-  await parameters.load(await parameters.randomWeights(random));
-  const optimizer = new Optimizer(parameters, { optimizer: name, clip, batch: BATCH });
+  await using device = await nn.openDevice(options);
+  const parameters = new nn.Model(device);
+  const table = new nn.Embedding(parameters, "table", ROWS, DIM);
+  const dense = new nn.Vector(parameters, "dense", DIM, { initial: "glorot" });
+  await parameters.initialize();
+  const epsilon = name === "rmsprop" ? 1e-8 / BATCH ** 2 : undefined;
+  const optimizer = new nn.Optimizer(parameters, { rule: name, rate: 0, clip, epsilon });
 
   // The plain side is one matrix: the table, and the dense vector as its last row.
   const current = async (): Promise<number[]> =>
@@ -68,16 +65,15 @@ async function compare(device: Device, name: OptimizerName, clip: number): Promi
     const size = [1, 0.1, 1e-5][step % 3];
     const gradient = Float32Array.from(places, () => size * random.normal());
     const rate = step <= STEPS / 2 ? 4e-3 : 2e-3;
-    const [lookedUp] = await device.run((recording) => {
-      const tape = new Tape(recording, true);
-      const vectors = table.lookup(tape, rows);
-      recording.write(vectors.gradient, pad(gradient.subarray(0, -DIM), unpaddedAxis(rows.length), unit));
-      recording.write(parameters.on(tape).gradient, pad(gradient.subarray(-DIM), unpaddedAxis(1), unit));
-      optimizer.update(tape, rate);
-      return [vectors.value];
-    });
-    const expected = placesOf(rows).map((place) => plain[place]);
-    expectClose(unpad(lookedUp, unpaddedAxis(rows.length), unit), expected);
+    const lookedUp = await parameters.run((tape) => table.apply(tape, rows));
+    expectClose(
+      lookedUp.data,
+      placesOf(rows).map((place) => plain[place]),
+    );
+    optimizer.rate = rate;
+    await optimizer.step((tape) =>
+      nn.sum(nn.multiply(nn.concatRows([table.apply(tape, rows), dense.on(tape)]), tape.constant(gradient, DIM))),
+    );
 
     const factor = clip > 0 ? Math.min(1, clip / Math.hypot(...gradient)) : 1;
     const byPlace = new Map(places.map((place, at) => [place, factor * gradient[at]]));
@@ -88,7 +84,7 @@ async function compare(device: Device, name: OptimizerName, clip: number): Promi
 
 onEachBackend((settings) => {
   for (const clip of [0, 1]) {
-    const run = (name: OptimizerName) => () => withDevice(settings, (device) => compare(device, name, clip));
+    const run = (name: OptimizerName) => () => compare({ device: settings.backend }, name, clip);
     test(`sparse RMSProp equals a dense one, with clip ${clip}`, run("rmsprop"));
     test(`Adam equals a plain one that leaves idle rows alone, with clip ${clip}`, run("adam"));
     test(`SGD equals a plain one, with clip ${clip}`, run("sgd"));

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { probe } from "../../src/reader/probe.js";
+import { probe } from "../../src/nn/probe.js";
 import { loadBackend } from "../../src/runtime/addon.js";
 import { chooseDevice, type Probe, selfCheck, withDevice } from "../../src/runtime/choose-device.js";
 import { Device } from "../../src/runtime/device.js";
-import { probe as translatorProbe } from "../../src/seq2seq/probe.js";
 import { hasBf16, hasCuda, onEachBackend } from "../support/backends.js";
 
 /** A probe whose results are off by a factor on any device but the single-threaded reference. */
@@ -44,13 +43,10 @@ onEachBackend((settings) => {
     }
   });
 
-  test.each([
-    ["reader", probe],
-    ["translator", translatorProbe],
-  ])("the %s's self-check passes against a backend that pads differently", async (_, original) => {
+  test("the self-check passes against a backend that pads differently", async () => {
     const widelyPadded: Probe = (device) => {
       if (device.settings.threads > 1) Object.assign(device, { hardware: { ...device.hardware, alignment: 96 } });
-      return original(device);
+      return probe(device);
     };
     await selfCheck({ ...settings, threads: 2 }, widelyPadded);
     if (hasBf16(settings.backend)) await selfCheck({ ...settings, threads: 2, precision: "bf16" }, widelyPadded);

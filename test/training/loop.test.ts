@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import type { Weights } from "../../src/io/weights.js";
+import { sum, Vector } from "../../src/nn/index.js";
 import { Parameters } from "../../src/nn/parameters.js";
 import type { Tape } from "../../src/nn/tape.js";
 import { Random } from "../../src/random.js";
 import type { Device } from "../../src/runtime/device.js";
-import { pad, SINGLE } from "../../src/runtime/padding.js";
+import { SINGLE } from "../../src/runtime/padding.js";
 import { fit } from "../../src/training/fit.js";
 import type { EpochResult } from "../../src/training/loop.js";
 
@@ -18,21 +19,20 @@ interface Run {
 async function run({ gradients, scores }: Run) {
   const results: EpochResult[] = [];
   const task = async (device: Device) => {
-    const parameters = new Parameters(device, 1, true);
-    parameters.vector(["weight"], parameters.unit, "zeros");
+    const parameters = new Parameters(device, { trainable: true });
+    const weight = new Vector(parameters, "weight", 1);
     return {
       parameters,
       random: new Random(1),
-      initialize: async () => {},
+      initialize: () => parameters.refresh(),
       batches: () => gradients[results.length].map((gradient) => () => gradient),
-      forward(tape: Tape, gradient: number) {
-        const weight = parameters.on(tape);
-        const before = tape.step.scratch(1, weight.columns);
-        tape.step.run("gather", { source: weight.value, members: Int32Array.of(0), out: before });
-        tape.step.write(weight.gradient, pad(Float32Array.of(gradient), SINGLE, parameters.unit));
-        return before;
+      loss(tape: Tape, gradient: number) {
+        const own = weight.on(tape);
+        const left = tape.constant(Float32Array.of(gradient)).value;
+        const out = own.gradient.sliceColumns({ start: 0, count: 1 });
+        return tape.result(sum(own).value, SINGLE, [own], () => tape.step.run("multiplyAdd", { left, scale: 1, out }));
       },
-      loss: (_: number, [weight]: Float32Array) => ({ sum: weight, examples: 1 }),
+      tally: (_: number, loss: number) => ({ sum: loss, examples: 1 }),
       validate: scores && (async () => scores[results.length]),
     };
   };

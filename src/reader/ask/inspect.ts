@@ -2,6 +2,7 @@
 
 import type { Lexicon } from "../../data/cloze/lexicon.js";
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
+import { logSoftmax } from "../../nn/losses.js";
 import { Tape } from "../../nn/tape.js";
 import { owners, type Ragged } from "../../runtime/groups.js";
 import type { NetworkBatch } from "../entity/batch.js";
@@ -29,11 +30,11 @@ export const BYWAY = -1;
 export async function inspect(model: ReaderModel, passage: Passage, lexicon: Lexicon): Promise<Inspected[]> {
   const batch = await model.answeringBatchOf([passage], lexicon);
   const [logProbabilities, ...rest] = await model.device.run((step) => {
-    const { logProbabilities, network, matcher } = model.predict(new Tape(step, false), batch);
+    const { scores, network, matcher } = model.score(new Tape(step), batch);
     return [
-      logProbabilities,
-      ...(matcher ? [matcher.scores.value, matcher.attention] : []),
-      ...(network ? [network.attention] : []),
+      logSoftmax(scores, batch.candidates).value,
+      ...(matcher ? [matcher.scores.value, matcher.attention.value] : []),
+      ...(network ? [network.attention.value] : []),
     ];
   });
   const matchScores = batch.matcher ? centred(rest[0]) : undefined;

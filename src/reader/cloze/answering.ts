@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage, type Question } from "../../data/cloze/passage.js";
 import type { Id } from "../../data/cloze/record.js";
+import { logSoftmax } from "../../nn/losses.js";
 import { Tape } from "../../nn/tape.js";
 import { checkOptions } from "../../options.js";
 import type { DeviceSettings } from "../../runtime/device.js";
@@ -117,7 +118,7 @@ async function scoreBatch(model: ReaderModel, given: readonly Asked[]): Promise<
   const batch = asked.length > 0 && (await model.answeringBatchOf(asked, lexicon));
   if (isOverdue()) await giveTurn();
   const [output = new Float32Array()] = await model.device.run((step) =>
-    batch ? [model.predict(new Tape(step, false), batch).logProbabilities] : [],
+    batch ? [logSoftmax(model.score(new Tape(step), batch).scores, batch.candidates).value] : [],
   );
   let end = 0;
   return given.map(({ passage }) =>

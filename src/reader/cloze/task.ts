@@ -1,4 +1,5 @@
 import type { Passage } from "../../data/cloze/passage.js";
+import { crossEntropy } from "../../nn/losses.js";
 import type { Random } from "../../random.js";
 import type { Contents } from "../../training/identity.js";
 import type { Task } from "../../training/loop.js";
@@ -40,11 +41,11 @@ export async function readerTask(
         yield () => batchOf(group);
       }
     },
-    forward: (tape, batch) => model.predict(tape, batch, { rate: settings.dropout, random }).logProbabilities,
-    loss: ({ answers, pairOffsets }, logProbabilities) => ({
-      sum: answers.reduce((sum, answer, at) => sum - logProbabilities[pairOffsets[at] + answer], 0),
-      examples: answers.length,
-    }),
+    loss(tape, batch) {
+      const { scores } = model.score(tape, batch, settings.dropout);
+      return crossEntropy(scores, batch.answers, { sequences: batch.candidates });
+    },
+    tally: ({ answers }, loss) => ({ sum: loss * answers.length, examples: answers.length }),
   };
 }
 

@@ -1,6 +1,6 @@
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Random } from "../../random.js";
-import { distinct, groupBy, type Ragged } from "../../runtime/groups.js";
+import { distinct, groupBy, joined, type Ragged } from "../../runtime/groups.js";
 import { integers } from "../../runtime/pool.js";
 import { layOut, type TextLayout } from "./text-layout.js";
 import { type Line, longestFirst, scheduleWaves } from "./waves.js";
@@ -157,14 +157,4 @@ function ranksIn(tokens: Int32Array, start = 0, end = tokens.length): number[] {
   const ranks: number[] = [];
   for (let at = start; at < end; at++) if (tokens[at] < 0) ranks.push(~tokens[at]);
   return ranks;
-}
-
-function joined(lists: readonly ArrayLike<number>[]): Int32Array {
-  const all = integers(lists.reduce((sum, list) => sum + list.length, 0));
-  let at = 0;
-  for (const list of lists) {
-    all.set(list, at);
-    at += list.length;
-  }
-  return all;
 }

@@ -1,12 +1,12 @@
-import type { Sequences } from "../../nn/lstm.js";
-import type { Selection } from "../../nn/ops.js";
+import type { Selection } from "../../nn/in-place.js";
+import type { Wave as LstmWave } from "../../nn/lstm-pass.js";
 import { distinct, groupBy, pick, type Ragged } from "../../runtime/groups.js";
 import { floats, integers } from "../../runtime/pool.js";
 import type { Range } from "../../runtime/tensor.js";
 import { type Line, lengthOf } from "./waves.js";
 
 /** Lines that the LSTM reads at once. A target is an entity in one sentence, or a question's blank. */
-export interface Wave extends Sequences {
+export interface Wave extends LstmWave {
   /** Its rows among the text's mentions, and the entity of each. */
   readonly mentions: Range;
   readonly mentioned: Int32Array;

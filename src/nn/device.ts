@@ -1,0 +1,38 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
+import { closeWhenDropped, Device as Queue } from "../runtime/device.js";
+import { probe } from "./probe.js";
+
+/** A CPU or a GPU, which holds the memory of all models on it until it is disposed. */
+export class Device {
+  readonly backend: DeviceChoice["backend"];
+  readonly precision: DeviceChoice["precision"];
+  /** The processor's or the GPU's name. */
+  readonly name: string;
+
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly queue: Queue,
+    choice: DeviceChoice,
+  ) {
+    ({ backend: this.backend, precision: this.precision, name: this.name } = choice);
+    closeWhenDropped(this, queue);
+  }
+
+  /** Lets the queued steps finish, and frees everything. */
+  dispose(): Promise<void> {
+    return this.queue.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+}
+
+/** By default a GPU that passes its self-check, or else the CPU, in fp32. */
+export async function openDevice(options: DeviceOptions = {}): Promise<Device> {
+  const choice = await chooseDevice(options, "inference", probe);
+  return new Device(await Queue.open(choice), choice);
+}

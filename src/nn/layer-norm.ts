@@ -1,0 +1,46 @@
+import { checkColumns, checkFinite, tapeOf } from "./checks.js";
+import { conformed } from "./columns.js";
+import { add, multiply } from "./elementwise.js";
+import { checkModel, type Parameters, within } from "./parameters.js";
+import type { Variable } from "./variable.js";
+import { Vector } from "./vector.js";
+
+/** Each row less its mean, over its deviation. `epsilon` is added to the variance. */
+export function layerNorm(given: Variable, epsilon = 1e-5): Variable {
+  const tape = tapeOf("layerNorm", given);
+  const { step } = tape;
+  checkFinite("layerNorm", "epsilon", epsilon);
+  const input = conformed(given, tape.axisOf(given.columns));
+  const out = step.scratch(input.rows, input.axis.padded);
+  const shared = { out, size: input.columns, inverseDeviations: step.scratch(input.rows, 1) };
+  step.run("layerNormForward", { ...shared, input: input.value, epsilon });
+  return tape.result(out, input.axis, [input], (outGradient) =>
+    step.run("layerNormBackward", { ...shared, outGradient, ...input.claimGradient() }),
+  );
+}
+
+/** `layerNorm` with a learnt gain and bias, `NAME.weight` and `NAME.bias`. */
+export class LayerNorm {
+  private readonly label: string;
+  private readonly gain: Vector;
+  private readonly bias: Vector;
+
+  constructor(
+    private readonly model: Parameters,
+    name: string,
+    private readonly size: number,
+    private readonly options: { readonly epsilon?: number; readonly rateFactor?: number } = {},
+  ) {
+    const { rateFactor } = options;
+    this.label = checkModel("LayerNorm", model, name);
+    this.gain = new Vector(model, within(name, "weight"), size, { initial: 1, rateFactor });
+    this.bias = new Vector(model, within(name, "bias"), size, { rateFactor });
+  }
+
+  apply(input: Variable): Variable {
+    const tape = tapeOf(this.label, input);
+    this.model.checkUsable(this.label, tape);
+    checkColumns(this.label, "the input", input, this.size);
+    return add(multiply(layerNorm(input, this.options.epsilon), this.gain.on(tape)), this.bias.on(tape));
+  }
+}

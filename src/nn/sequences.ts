@@ -1,0 +1,77 @@
+import { countUp, owners } from "../runtime/groups.js";
+import { misuse } from "../runtime/misuse.js";
+import { integers } from "../runtime/pool.js";
+import { checkRows, groupsOf, indicesOf, kindOf } from "./checks.js";
+import type { Variable } from "./variable.js";
+
+const MOST_ROWS = 2 ** 31 - 1;
+
+/** How a matrix's rows divide into sequences, which lie end to end. Any lengths may come in any order, 0 too. */
+export class Sequences {
+  /** Sequence s has the rows from `offsets[s]` to below `offsets[s + 1]`. */
+  readonly offsets: Int32Array;
+  private knownOwners?: Int32Array;
+
+  constructor(lengths: ArrayLike<number>) {
+    const checked = indicesOf("Sequences", "lengths", lengths, MOST_ROWS);
+    this.offsets = integers(checked.length + 1);
+    for (let at = 0; at < checked.length; at++) this.offsets[at + 1] = this.offsets[at] + checked[at];
+  }
+
+  /** @internal */
+  static fromOffsets(offsets: Int32Array): Sequences {
+    return new Sequences(offsets.subarray(1).map((end, at) => end - offsets[at]));
+  }
+
+  get count(): number {
+    return this.offsets.length - 1;
+  }
+
+  /** Of all sequences together. */
+  get rows(): number {
+    return this.offsets[this.count];
+  }
+
+  /** Each row's sequence. */
+  get owners(): Int32Array {
+    this.knownOwners ??= owners(this.offsets);
+    return this.knownOwners;
+  }
+
+  /** All rows in order, which makes sequences a kind of `Groups`. */
+  get members(): Int32Array {
+    return countUp(this.rows);
+  }
+
+  lengthOf(sequence: number): number {
+    return this.offsets[sequence + 1] - this.offsets[sequence];
+  }
+}
+
+/** Lists of row numbers: group g is the `members` from `offsets[g]` to below `offsets[g + 1]`. Groups may overlap. */
+export interface Groups {
+  readonly offsets: Int32Array;
+  readonly members: Int32Array;
+}
+
+export function groups(lists: readonly ArrayLike<number>[]): Groups {
+  if (!Array.isArray(lists)) throw misuse("groups", "a list of lists of rows", kindOf(lists));
+  const checked = lists.map((list) => indicesOf("groups", "rows", list, MOST_ROWS));
+  const { offsets, rows } = new Sequences(checked.map(({ length }) => length));
+  const members = integers(rows);
+  for (const [at, list] of checked.entries()) members.set(list, offsets[at]);
+  return { offsets, members };
+}
+
+/** @internal */
+export function checkSequences(op: string, sequences: Sequences, name?: string, variable?: Variable): void {
+  if (!(sequences instanceof Sequences)) throw misuse(op, "Sequences", kindOf(sequences));
+  if (variable) checkRows(op, `${name}, like the sequences together,`, variable, sequences.rows);
+}
+
+/** @internal Sequences must cover the variable, where groups may pick from it. */
+export function groupsIn(op: string, variable: Variable, given: Groups): Groups {
+  if (!(given instanceof Sequences)) return groupsOf(op, given, variable.rows);
+  checkSequences(op, given, "the input", variable);
+  return { offsets: given.offsets, members: given.members };
+}

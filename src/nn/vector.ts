@@ -1,0 +1,48 @@
+import { type Axis, SINGLE } from "../runtime/padding.js";
+import { checkFinite } from "./checks.js";
+import { checkInitial, type Initial } from "./initial.js";
+import { checkModel, type Parameters, type Place, type Width } from "./parameters.js";
+import type { Tape } from "./tape.js";
+import type { Variable } from "./variable.js";
+
+export interface WeightOptions {
+  readonly initial?: Initial;
+  /** It learns at this many times the optimiser's rate. */
+  readonly rateFactor?: number;
+}
+
+/** @internal */
+export function checkWeightOptions(name: string, options: WeightOptions, initial: Initial): Required<WeightOptions> {
+  return {
+    initial: checkInitial(name, options.initial ?? initial),
+    rateFactor: checkFinite(name, "rateFactor", options.rateFactor ?? 1),
+  };
+}
+
+/** One learnt row, such as a bias. It starts as zeros. */
+export class Vector {
+  private readonly place: Place;
+  private readonly label: string;
+
+  constructor(model: Parameters, name: string, size: Width, options?: WeightOptions);
+  /** @internal Several names lie side by side. */
+  constructor(model: Parameters, names: string | readonly string[], size: Width | Axis, options?: WeightOptions);
+  constructor(
+    private readonly model: Parameters,
+    name: string | readonly string[],
+    size: Width | Axis,
+    options: WeightOptions = {},
+  ) {
+    const names = [name].flat();
+    this.label = checkModel("Vector", model, names[0]);
+    const columns = model.axisOf(this.label, size);
+    const about = { rows: SINGLE, columns, shape: [columns.size], hidden: false };
+    const { range } = model.declare(names, { ...about, ...checkWeightOptions(this.label, options, 0) });
+    this.place = { range, rows: SINGLE, columns: columns.times(names.length) };
+  }
+
+  on(tape: Tape): Variable {
+    this.model.checkUsable(this.label, tape);
+    return this.model.partOn(tape, this.place);
+  }
+}
