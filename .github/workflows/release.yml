@@ -44,7 +44,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-      - run: npm ci --ignore-scripts && npm run prepare && npm run prepack
+      - run: npm ci --ignore-scripts && npm run prepack
       # The second path keeps the artifact's root at the repository's, as in the Linux jobs.
       - uses: actions/upload-artifact@v4
         with:
