@@ -30,6 +30,14 @@ function asProperty(name: string, value?: OptionValue): string {
   return value === undefined ? name : `${name}: ${JSON.stringify(value)}`;
 }
 
+/** Spells out the characters that a terminal would obey or reorder by, as JSON would. Tabs and line feeds stay. */
+export function printable(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
 /** Every failure that the package foresees. The message says what to do; `code` is for programs. */
 export class DynctxError extends Error {
   override readonly name: string = "DynctxError";
@@ -40,8 +48,8 @@ export class DynctxError extends Error {
     message: string,
     options?: ErrorOptions,
   ) {
-    super(spellOptions(message), options);
-    this.#template = message;
+    super(spellOptions(printable(message)), options);
+    this.#template = printable(message);
   }
 
   /** The message, with the options that it names spelled in another way. */
@@ -72,6 +80,27 @@ export function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSigna
     if (signal.aborted) abort();
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
+}
+
+/** The same for each item of a source that may fall silent. */
+export async function* untilAborted<Item>(
+  source: Iterable<Item> | AsyncIterable<Item>,
+  signal?: AbortSignal,
+): AsyncGenerator<Item> {
+  if (!signal) return yield* source;
+  const items = untilAborted(source);
+  try {
+    for (;;) {
+      throwIfAborted(signal);
+      const { done, value } = await unlessAborted(items.next(), signal);
+      if (done) return;
+      yield value;
+    }
+  } finally {
+    // A silent source closes only once it has spoken again.
+    const closed = items.return(undefined).catch(() => {});
+    if (!signal.aborted) await closed;
+  }
 }
 
 export function hasCode(error: unknown, code: ErrorCode): error is DynctxError {

@@ -1,16 +1,39 @@
 // Results go to standard output, and everything else to standard error.
 
 import { once } from "node:events";
+import { printable } from "../errors.js";
 import type { DeviceChoice, Familiarity, SetCounts, VectorCoverage } from "../index.js";
 import { percent } from "../report/markup.js";
 
-/** Resolves when standard output can take more. */
+export const EXIT = { failure: 1, usage: 2, gate: 3 };
+
+let isClosed = false;
+
+/** A reader that has seen enough, such as `head`, is no failure, and no lost note stops any work. */
+export function watchOutputs(program: string): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (!isClosed && error.code !== "EPIPE") {
+      note(`${program}: Cannot write the results: ${error.message}.`);
+      process.exitCode = EXIT.failure;
+    }
+    isClosed = true;
+  });
+}
+
+/** Resolves when standard output can take more. With nobody left to read the results, the command ends. */
 export async function print(line: string): Promise<void> {
-  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, "drain");
+  if (isClosed) process.exit();
+  if (!report(line)) await once(process.stdout, "drain").catch(() => {});
+}
+
+/** For work that goes on whether or not anybody reads this, since its results are files. */
+export function report(line: string): boolean {
+  return isClosed || process.stdout.write(`${process.stdout.isTTY ? printable(line) : line}\n`);
 }
 
 export function note(line: string): void {
-  process.stderr.write(`${line}\n`);
+  process.stderr.write(`${printable(line)}\n`);
 }
 
 export function noteDevice({ backend, name, precision, threads, reason }: DeviceChoice): void {

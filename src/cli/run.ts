@@ -4,16 +4,13 @@ import { DynctxError } from "../errors.js";
 import { version } from "../runtime/version.js";
 import { argumentProblem, type OptionTypes, withHelpAsOption, withoutIdleDashes } from "./arguments.js";
 import { asFlag, PARSING } from "./options.js";
+import { EXIT, note, watchOutputs } from "./output.js";
 
-export const EXIT = { failure: 1, usage: 2, gate: 3 };
+export { EXIT };
 
 /** Runs the command that the arguments name. A foreseen failure is one message; a bug keeps its stack. */
 export async function run(name: string, addCommands: (parser: Argv) => Argv): Promise<void> {
-  // A reader that has seen enough, such as `head`, is no failure.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") console.error(`${name}: Cannot write the results: ${error.message}.`);
-    process.exit(error.code === "EPIPE" ? process.exitCode : EXIT.failure);
-  });
+  watchOutputs(name);
   const words = withoutIdleDashes(withHelpAsOption(hideBin(process.argv)));
   const parser = yargs(words)
     .scriptName(name)
@@ -34,7 +31,7 @@ export async function run(name: string, addCommands: (parser: Argv) => Argv): Pr
     await addCommands(parser).parseAsync();
   } catch (error) {
     if (!(error instanceof DynctxError)) throw error;
-    console.error(`${name}: ${error.messageWith(asFlag)}`);
+    note(`${name}: ${error.messageWith(asFlag)}`);
     if (error.code === "ABORTED") process.exit(); // data may still be loading
     process.exitCode ??= error.code === "INVALID_OPTION" ? EXIT.usage : EXIT.failure;
   }

@@ -4,7 +4,7 @@ import { constants } from "node:os";
 import { DEFAULT_CHECKPOINT_MINUTES, OPTIMIZERS, type OptimizerName } from "../training/defaults.js";
 import type { RunOptions } from "../training/fit.js";
 import { choice, number, path } from "./options.js";
-import { counted, note, print } from "./output.js";
+import { counted, note, report } from "./output.js";
 
 export const RUN_OPTIONS = {
   out: { ...path("The model file to write; a checkpoint, log and curve go beside it"), demandOption: true },
@@ -54,7 +54,7 @@ export async function runTraining<Report>(
         note(`Resuming after ${counted(epoch - 1, "epoch")}${done > 0 ? ` and ${counted(done, "example")}` : ""}.`),
       onProgress: (now) =>
         progress.update(`${now.epoch > 0 ? `epoch ${now.epoch}` : "practice"}, loss ${now.loss.toFixed(3)}`, now),
-      onEpoch: (report) => print(json ? JSON.stringify(report) : describe(report)),
+      onEpoch: (epoch) => report(json ? JSON.stringify(epoch) : describe(epoch)),
     }),
   ).finally(release);
   note(`${out} holds the model of epoch ${bestEpoch}.`);

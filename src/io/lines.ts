@@ -1,11 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { checkArgument } from "../options.js";
 import { type Chunks, readBytes } from "./bytes.js";
 import { fileError } from "./files.js";
 import { checkLimit, InputError, located } from "./input.js";
 import { LIMITS } from "./limits.js";
+import { checkSentenceLines } from "./structured.js";
 
 const NEWLINE = 10;
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+const utf8 = new TextDecoder();
 
 /**
  * Yields every line, blank or not, as many at a time as have arrived. A carriage return ends one only if no line
@@ -62,6 +64,13 @@ export async function linesOf(path: string): Promise<string[]> {
   return blocks.flat();
 }
 
+/** The lines of a file that should hold one sentence on each. */
+export async function sentencesOf(path: string): Promise<string[]> {
+  const lines = await linesOf(path);
+  checkSentenceLines(path, lines);
+  return lines;
+}
+
 /** A whole text, less any BOM and its last line feed. */
 export async function readText(name: string, input?: Chunks): Promise<string> {
   const blocks: string[] = [];
@@ -97,9 +106,7 @@ export async function forEachLine(
 }
 
 function decode(bytes: Uint8Array): string {
-  try {
-    return utf8.decode(bytes);
-  } catch {
-    throw new InputError("this is not UTF-8 text. Save the file as UTF-8.");
-  }
+  // UTF-16 without a BOM is often valid UTF-8, but has a NUL in every line end, and no text has one.
+  if (bytes.includes(0) || !isUtf8(bytes)) throw new InputError("this is not UTF-8 text. Save the file as UTF-8.");
+  return utf8.decode(bytes);
 }

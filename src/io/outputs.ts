@@ -33,10 +33,14 @@ export async function withOutputs<Result>(
 async function lock(path: string): Promise<() => Promise<void>> {
   const name = `${(await locate(path)).hidden}.lock`;
   const { tryLock } = loadAddon<Locking>("cpu");
-  const file = await open(name, "a");
-  if (!tryLock(file.fd)) {
+  const file = await open(name, "a+"); // Windows locks no handle that may only append
+  try {
+    if (!tryLock(file.fd)) {
+      throw new DynctxError("LOCKED", `Another run is writing ${path}. Wait for it to end, or choose another name.`);
+    }
+  } catch (error) {
     await file.close();
-    throw new DynctxError("LOCKED", `Another run is writing ${path}. Wait for it to end, or choose another name.`);
+    throw error;
   }
   const [held, current] = await Promise.all([file.stat(), stat(name).catch(() => undefined)]);
   if (held.ino === current?.ino) return () => rm(name, { force: true }).finally(() => file.close());

@@ -18,6 +18,7 @@ import {
   type TableRecord,
   TsvSplitter,
 } from "./records.js";
+import { checkPlainText } from "./structured.js";
 
 const SEPARATORS = ["\t", ",", ";", "|"];
 /** For tables of names and numbers, which may also be set out with spaces. */
@@ -190,6 +191,7 @@ function withoutHeader(path: string, lines: readonly string[], layout: Layout<st
     const wanted = Object.values(needed).map((names) => names.join(" or "));
     throw invalidData(`${path}: no header row names these columns: ${wanted.join("; ")}. ${remedy}`);
   }
+  checkPlainText(path, lines);
   const rows = outsideQuotes(lines)
     .split("\n")
     .filter((text) => text.trim());

@@ -1,4 +1,5 @@
 import type { Answer } from "../../index.js";
+import { oneLine, tsvCell } from "../../io/cells.js";
 import { percent } from "../../report/markup.js";
 import { answeringOptions, command } from "../options.js";
 import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
@@ -32,6 +33,7 @@ export const answer = command({
 });
 
 function describe({ id, candidates: [best] }: Answer): string {
-  const cells = best ? [best.entity, percent(best.probability), best.name ?? []].flat() : ["(none)"];
-  return [`${id}`, ...cells].map((cell) => cell.replace(/[\p{Cc}\u2028\u2029]+/gu, " ")).join("\t");
+  const cell = (text: string): string => tsvCell(oneLine(text));
+  const name = best?.name === undefined ? [] : [cell(best.name)];
+  return [cell(`${id}`), ...(best ? [best.entity, percent(best.probability), ...name] : ["(none)"])].join("\t");
 }

@@ -1,5 +1,5 @@
 import { invalidData } from "../../io/input.js";
-import { linesOf } from "../../io/lines.js";
+import { sentencesOf } from "../../io/lines.js";
 import type { TableOptions } from "../../io/quoting.js";
 import { type Layout, readRows, separatorsByName } from "../../io/table.js";
 
@@ -42,7 +42,7 @@ function collect(data: Iterable<Pair>): Pairs {
 }
 
 async function readAligned(source: string, target: string): Promise<Pairs> {
-  const [sources, targets] = [await linesOf(source), await linesOf(target)];
+  const [sources, targets] = [await sentencesOf(source), await sentencesOf(target)];
   if (sources.length !== targets.length) {
     const counts = `${source} has ${sources.length} and ${target} has ${targets.length}`;
     throw invalidData(`The files differ in their number of lines: ${counts}. Each line needs its translation.`);
