@@ -15,7 +15,7 @@ export type OptionValue = string | number | boolean;
 export type OptionSpelling = (name: string, value?: OptionValue) => string;
 
 // Unicode keeps these two characters for a program's own use, so no text holds them.
-const OPTION = /\uFDD0(\w+)(?:=("[\w .-]*"|true|false|\d+))?\uFDD1/g;
+const OPTION = /\uFDD0([\w-]+)(?:=("[\w .-]*"|true|false|\d+))?\uFDD1/g;
 
 /** Names an option in an error's message: as `minCount` or `force: true`, and on the command line as its flag. */
 export function option(name: string, value?: OptionValue): string {

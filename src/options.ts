@@ -1,71 +1,86 @@
+// Each public function checks its options once, on entry, and what it calls trusts them.
+
 import type { z } from "zod";
-import { DynctxError } from "./errors.js";
+import { DynctxError, option } from "./errors.js";
 
-const CALLBACKS = ["onStart", "onProgress", "onEpoch", "onResume"];
-const FILES = ["init", "vectors"];
+/** A schema for each option that a function takes. */
+export type OptionShape = Readonly<Record<string, z.ZodType>>;
 
-/** Checks the options that a schema names, and leaves out those that are undefined. */
-export function checkOptions<Options extends object>(schema: z.ZodType<Options>, given: object): Options {
-  checkCall(given);
-  const result = schema.safeParse(Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)));
-  if (result.success) return result.data;
-  const [{ path, message }] = result.error.issues;
-  throw optionError(String(path[0]), `${message.replace(/^[\w ]+: /, "")}.`);
+/** Refuses an unknown option or a wrong value. The result has the defaults, and nothing that is undefined. */
+export function checkOptions<Options extends object>(schema: z.ZodType<Options>, given: object): Options;
+export function checkOptions<Shape extends OptionShape>(shape: Shape, given: unknown): z.output<z.ZodObject<Shape>>;
+export function checkOptions(schema: OptionShape | z.ZodType, given: unknown): object {
+  checkArgument("options", given, typeof given === "object" && given !== null && !Array.isArray(given), "an object");
+  const options = given as Record<string, unknown>;
+  const shape = ("_zod" in schema ? (schema as z.ZodObject).shape : schema) as OptionShape;
+  if ("_zod" in schema)
+    checkArgument("force", options.force, typeof (options.force ?? true) === "boolean", "true or false");
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(shape, name) && options[name] !== undefined);
+  if (unknown !== undefined && shape === schema) throw unknownOption(unknown, Object.keys(shape));
+  const checked = Object.entries(shape).map(([name, type]) => {
+    const { error, data } = type.safeParse(options[name]);
+    if (error) throw optionError(name, `${error.issues[0].message.replace(/^[\w ]+: /, "")}.`);
+    return [name, data];
+  });
+  return Object.fromEntries(checked.filter(([, value]) => value !== undefined));
 }
 
-/** Checks what any call's options may hold. */
-export function checkCall(options: unknown): void {
-  checkArgument(
-    "options",
-    options,
-    typeof options === "object" && options !== null && !Array.isArray(options),
-    "an object",
-  );
-  for (const [name, value] of Object.entries(options as object)) {
-    if (value !== undefined && FILES.includes(name)) checkPath(name, value);
-    if (value === undefined || value === null) continue;
-    if (CALLBACKS.includes(name)) checkArgument(name, value, typeof value === "function", "a function");
-    if (name === "signal") checkArgument(name, value, typeof value.aborted === "boolean", "an AbortSignal");
-    if (name === "force") checkArgument(name, value, typeof value === "boolean", "true or false");
+/** The options of one shape that are given, as another public function takes them. */
+export function only<Shape extends OptionShape, Options extends object>(shape: Shape, options: Options) {
+  const given = Object.keys(shape).map((name) => [name, options[name as keyof Options]]);
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined)) as Pick<
+    Options,
+    keyof Shape & keyof Options
+  >;
+}
+
+function unknownOption(name: string, known: readonly string[]): DynctxError {
+  const distances = known.map((other) => editDistance(name.slice(0, 100).toLowerCase(), other.toLowerCase()));
+  const least = Math.min(...distances);
+  const hint =
+    least <= Math.max(2, name.length / 3)
+      ? `Did you mean ${known[distances.indexOf(least)]}?`
+      : `The options are ${known.join(", ")}.`;
+  return new DynctxError("INVALID_OPTION", `${name}: there is no such option. ${hint}`);
+}
+
+function editDistance(a: string, b: string): number {
+  let above = Array.from({ length: b.length + 1 }, (_, at) => at);
+  for (const letter of a) {
+    const row = [above[0] + 1];
+    for (let at = 0; at < b.length; at++) {
+      row.push(Math.min(row[at] + 1, above[at + 1] + 1, above[at] + Number(letter !== b[at])));
+    }
+    above = row;
   }
+  return above[b.length];
 }
 
-export function checkLoading(path: unknown, options: unknown): void {
-  checkPath("path", path);
-  checkCall(options);
+export function isPath(value: unknown): boolean {
+  return typeof value === "string" || value instanceof URL;
 }
 
-export function checkSaving(path: unknown, options: unknown): void {
+export function checkPathToRead(path: unknown): void {
+  checkArgument("path", path, isPath(path), "a file's path");
+}
+
+export function checkPathToWrite(path: unknown): void {
   checkArgument("path", path, typeof path === "string", "a file's path as a string");
-  checkCall(options);
-}
-
-export function checkEnsemble(options: { readonly ensemble?: unknown }, isReader: (member: unknown) => boolean): void {
-  checkCall(options);
-  const members = options.ensemble ?? [];
-  checkArgument("ensemble", members, Array.isArray(members), "a list of loaded readers");
-  for (const member of members as unknown[]) {
-    checkArgument("ensemble", member, isReader(member), "loaded readers");
-  }
-}
-
-function checkPath(name: string, path: unknown): void {
-  checkArgument(name, path, typeof path === "string" || path instanceof URL, "a file's path");
 }
 
 /** For callers in plain JavaScript, whom no compiler stops. */
 export function checkArgument(name: string, value: unknown, fits: boolean, expected: string): void {
-  if (fits) return;
+  if (!fits) throw new DynctxError("INVALID_OPTION", `${name}: ${mismatch(expected, value)}.`);
+}
+
+export function mismatch(expected: string, value: unknown): string {
   const received = value === null ? "null" : typeof value === "object" ? value.constructor?.name : typeof value;
-  throw new DynctxError("INVALID_OPTION", `${name}: expected ${expected}, received ${received ?? "object"}.`);
+  return `expected ${expected}, received ${received ?? "object"}`;
 }
 
+/** `problem` names any other option by `option`. */
 export function optionError(name: string, problem: string): DynctxError {
-  return new DynctxError("INVALID_OPTION", `--${dashed(name)}: ${problem}`);
-}
-
-export function dashed(camelCase: string): string {
-  return camelCase.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return new DynctxError("INVALID_OPTION", `${option(name)}: ${problem}`);
 }
 
 /** Refuses an option that differs from the shape of the model that training goes on from. */
@@ -76,6 +91,7 @@ export function checkUnchanged<Settings>(
 ): void {
   for (const name of names) {
     if (!initial || given[name] === undefined || given[name] === initial[name]) continue;
-    throw optionError(name, `the model of --init has ${initial[name]}, which training cannot change. Leave it out.`);
+    const problem = `the model of ${option("init")} has ${initial[name]}, which training cannot change.`;
+    throw optionError(name, `${problem} Leave it out.`);
   }
 }

@@ -1,6 +1,8 @@
 // Calls from plain JavaScript, which no compiler has checked.
 
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
 import * as dynctx from "../src/index.js";
@@ -32,9 +34,12 @@ test.each<[string, () => unknown]>([
   ["onEpoch: expected a function", () => dynctx.trainReader({ train: QUESTIONS, onEpoch: wrong(true) })],
   ["signal: expected an AbortSignal", () => reader.answer(QUESTIONS, { signal: wrong(new AbortController()) })],
   ["ensemble: expected a list", () => reader.evaluate(QUESTIONS, { ensemble: wrong(reader) })],
-  ["ensemble: expected loaded readers", () => reader.evaluate(QUESTIONS, { ensemble: wrong(["a.safetensors"]) })],
+  [
+    "ensemble: expected a list of loaded readers",
+    () => reader.evaluate(QUESTIONS, { ensemble: wrong(["a.safetensors"]) }),
+  ],
   ["texts: expected a path, or a list", () => dynctx.prepareQuestions(wrong({ text: "a" })).next()],
-  ["--text-column: expected string", () => dynctx.prepareQuestions(QUESTIONS, { textColumn: wrong(1) }).next()],
+  ["textColumn: expected string", () => dynctx.prepareQuestions(QUESTIONS, { textColumn: wrong(1) }).next()],
   ["input: expected a path or a stream", () => translator.translateLines(wrong(undefined)).next()],
   ["second: expected a string, received number", () => dynctx.similarity("a", wrong(1))],
   ["correlation: expected what correlate resolves to", () => dynctx.scatterPlot(wrong({ systems: [] }))],
@@ -47,6 +52,53 @@ test.each<[string, () => unknown]>([
     code: "INVALID_OPTION",
     message: expect.stringContaining(message),
   });
+});
+
+test.each<[string, (options: never) => unknown]>([
+  ["entities", (options) => dynctx.ask("Anna met Bob.", "[X] met", options)],
+  ["entities", (options) => reader.ask("Anna met Bob.", "[X] met", options)],
+  ["threads", (options) => dynctx.loadReader(undefined, options)],
+  ["threads", (options) => dynctx.loadTranslator("none", options)],
+  ["split", (options) => dynctx.loadQuestions(QUESTIONS, options)],
+  ["batch", (options) => reader.answer(QUESTIONS, options)],
+  ["ensemble", (options) => reader.evaluate(QUESTIONS, options)],
+  ["id", (options) => reader.explain(QUESTIONS, options)],
+  ["force", (options) => reader.save("none", options)],
+  ["beam", (options) => translator.translate("a", options)],
+  ["beam", (options) => translator.translateLines("none", options).next()],
+  ["pooling", (options) => translator.embed("a", options)],
+  ["signal", (options) => translator.encode(["a"], options)],
+  ["minCount", (options) => dynctx.trainReader(options)],
+  ["quoting", (options) => dynctx.trainTranslator(options)],
+  ["textColumn", (options) => dynctx.prepareQuestions("none", options).next()],
+  ["out", (options) => dynctx.prepare("none", options)],
+])("a misspelt %s is refused, with the right name (%#)", async (name, call) => {
+  const misspelt = name.slice(1);
+  await expect(call(wrong({ [misspelt]: 1 }))).rejects.toMatchObject({
+    code: "INVALID_OPTION",
+    message: `${misspelt}: there is no such option. Did you mean ${name}?`,
+  });
+});
+
+test("an option like no other gets the list, and one that is undefined is not there", async () => {
+  await expect(translator.translate("a", wrong({ temperature: 1 }))).rejects.toThrow("The options are signal, beam.");
+  expect(await translator.translate("", wrong({ temperature: undefined }))).toBe("");
+});
+
+test.each<[string, (input: never, signal: AbortSignal) => Promise<unknown>]>([
+  ["translateLines", (input, signal) => translator.translateLines(input, { signal }).next()],
+  ["loadQuestions", (input, signal) => dynctx.loadQuestions(input, { signal })],
+  ["answer", (input, signal) => reader.answer(input, { signal })],
+  ["prepareQuestions", (input, signal) => dynctx.prepareQuestions(input, { signal }).next()],
+])("%s can be aborted while its input is silent", async (_, call) => {
+  await expect(call(wrong(new PassThrough()), AbortSignal.timeout(20))).rejects.toMatchObject({ code: "ABORTED" });
+});
+
+test("prepare, aborted on a silent input, leaves neither its lock nor any file", async () => {
+  const out = scratch("out.jsonl");
+  const preparing = dynctx.prepare(new PassThrough(), { out, signal: AbortSignal.timeout(100) });
+  await expect(preparing).rejects.toMatchObject({ code: "ABORTED" });
+  expect(readdirSync(dirname(out))).toEqual([]);
 });
 
 test('a force of "false" replaces nothing', async () => {

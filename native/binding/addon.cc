@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "binding/device.h"
@@ -78,7 +79,11 @@ Napi::Value describe(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value tryLockFile(const Napi::CallbackInfo& info) {
-  return Napi::Boolean::New(info.Env(), tryLock(info[0].As<Napi::Number>().Int32Value()));
+  try {
+    return Napi::Boolean::New(info.Env(), tryLock(info[0].As<Napi::Number>().Int32Value()));
+  } catch (const std::system_error& error) {
+    throw Napi::Error::New(info.Env(), error.what());
+  }
 }
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {

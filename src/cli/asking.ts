@@ -3,11 +3,11 @@
 import type { Argv } from "yargs";
 import { DynctxError } from "../errors.js";
 import type { Reader, Reply } from "../index.js";
-import { DEVICE_OPTIONS, path, repeatable } from "./options.js";
+import { DEVICE_OPTIONS, path } from "./options.js";
 import { note, noteUnknown } from "./output.js";
 
 export function askingOptions(parser: Argv) {
-  return repeatable(parser, "entity")
+  return parser
     .positional("question", { type: "string", describe: "With [X] where the answer goes" })
     .positional("file", { type: "string", describe: "The passage as plain text; by default, standard input" })
     .options({
@@ -39,12 +39,13 @@ export async function askAbout(reader: Reader, { question = "", file, text, enti
 
 /** Standard input may be a file too. */
 export function passageFile({ file, text }: Asking): string | undefined {
-  return text === undefined ? file || "/dev/stdin" : undefined;
+  if (text !== undefined) return undefined;
+  return file && file !== "-" ? file : "/dev/stdin";
 }
 
 async function passageIn(file?: string): Promise<string> {
   const { readText } = await import("../io/lines.js");
-  if (file) return readText(file);
+  if (file && file !== "-") return readText(file);
   if (!process.stdin.isTTY) return readText("standard input", process.stdin);
   throw new DynctxError("INVALID_OPTION", "No passage. Name a file after the question, pass --text, or pipe it in.");
 }

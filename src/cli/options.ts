@@ -1,28 +1,51 @@
-import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
-import type { OptionValue } from "../errors.js";
+import type { Argv, CommandModule } from "yargs";
 import { QUOTINGS } from "../io/quoting.js";
 import { SPLITS } from "../io/splits.js";
-import { dashed } from "../options.js";
 import { DEFAULT_ANSWERING_BATCH } from "../reader/defaults.js";
+import type { DeviceOptions } from "../runtime/choose-device.js";
+import { type Declared, settleValues } from "./values.js";
 
-export const PARSING = { "duplicate-arguments-array": false, "dot-notation": false, "parse-positional-numbers": false };
-
-export function asFlag(name: string, value?: OptionValue): string {
-  if (value === false) return `--no-${dashed(name)}`;
-  return value === undefined || value === true
-    ? `--${dashed(name)}`
-    : `--${dashed(name)} ${value === "" ? '""' : value}`;
-}
+type CamelCase<Name> = Name extends `${infer Head}-${infer Tail}`
+  ? `${Head}${Capitalize<CamelCase<Tail> & string>}`
+  : Name;
+/** By the names that the API has for them. */
+type Values<Arguments> = { [Name in keyof Arguments as CamelCase<Name>]: Arguments[Name] };
 
 /** Infers a handler's arguments from its builder. Handlers import the library lazily, so that --help is quick. */
 export function command<Arguments>(module: {
   command: string;
   describe: string;
+  /** Whether "-" may be an argument: as standard input, or as text. */
+  takesDash?: boolean;
+  /** Whether a list takes all the words after its flag, where it would take one. */
+  greedy?: boolean;
   builder: (parser: Argv) => Argv<Arguments>;
-  handler: (args: ArgumentsCamelCase<Arguments>) => Promise<void>;
+  handler: (args: Values<Arguments>) => Promise<void>;
 }): CommandModule<object, Arguments> {
-  return module;
+  const { takesDash = false, greedy = false } = module;
+  return {
+    command: module.command,
+    describe: module.describe,
+    builder(parser: Argv) {
+      const declared = (): Declared => (parser as Argv & { getOptions(): Declared }).getOptions();
+      return module
+        .builder(parser)
+        .parserConfiguration({ ...AS_TYPED, "greedy-arrays": greedy })
+        .middleware((args) => settleValues(args, declared(), takesDash), true);
+    },
+    handler(args) {
+      const values = Object.entries(args).filter(([name]) => /^[a-z]\w*$/.test(name));
+      return module.handler(Object.fromEntries(values) as Values<Arguments>);
+    },
+  };
 }
+
+const AS_TYPED = {
+  "dot-notation": false,
+  "flatten-duplicate-arrays": false,
+  "parse-numbers": false,
+  "parse-positional-numbers": false,
+};
 
 export function path(describe: string) {
   return { type: "string", requiresArg: true, describe } as const;
@@ -30,22 +53,11 @@ export function path(describe: string) {
 
 /** The default is only described: the library applies it, after any preset. */
 export function number(describe: string, byDefault: number | string) {
-  return { type: "number", requiresArg: true, describe, defaultDescription: String(byDefault) } as const;
+  return { type: "number", string: true, requiresArg: true, describe, defaultDescription: String(byDefault) } as const;
 }
 
 export function choice<const Choice extends string>(describe: string, choices: readonly Choice[], byDefault?: Choice) {
   return { choices, requiresArg: true, describe, defaultDescription: byDefault } as const;
-}
-
-/** Lets these options and positionals hold lists. Any other option that is repeated keeps its last value. */
-export function repeatable(parser: Argv, ...lists: string[]): Argv {
-  return parser
-    .parserConfiguration({ ...PARSING, "duplicate-arguments-array": true, "greedy-arrays": false })
-    .middleware((args) => {
-      for (const [name, value] of Object.entries(args)) {
-        if (Array.isArray(value) && !["_", "--", ...lists].includes(name)) args[name] = value.at(-1);
-      }
-    }, true);
 }
 
 export const JSON_OPTION = { json: { type: "boolean", describe: "Print results as JSON Lines" } } as const;
@@ -61,6 +73,10 @@ export const DEVICE_OPTIONS = {
   precision: choice("auto is bf16 for training where there is any, else fp32", ["auto", "fp32", "bf16"], "auto"),
   threads: number("CPU threads", "the cores, up to 16"),
 };
+
+export function deviceOf({ device, precision, threads }: DeviceOptions): DeviceOptions {
+  return { device, precision, threads };
+}
 
 export function answeringOptions(parser: Argv) {
   return parser

@@ -40,7 +40,9 @@ async function lock(path: string): Promise<() => Promise<void>> {
     }
   } catch (error) {
     await file.close();
-    throw error;
+    if (error instanceof DynctxError) throw error;
+    const problem = `Cannot lock ${path} against other runs (${(error as Error).message}). Write to another folder.`;
+    throw new DynctxError("FILE", problem, { cause: error });
   }
   const [held, current] = await Promise.all([file.stat(), stat(name).catch(() => undefined)]);
   if (held.ino === current?.ino) return () => rm(name, { force: true }).finally(() => file.close());

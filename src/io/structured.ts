@@ -27,7 +27,8 @@ const REMEDY = "Export its sentences to plain text, one on each line. The API al
 /** Refuses, by its kind, a file that starts with these lines and is not plain text. */
 export function checkPlainText(path: string, lines: readonly string[]): void {
   const head = lines.slice(0, HEAD.lines).join("\n").trimStart().slice(0, HEAD.characters);
-  const [kind] = KINDS.find(([, contents, ending]) => (ending?.test(endingOf(path)) ?? true) && contents.test(head)) ?? [];
+  const [kind] =
+    KINDS.find(([, contents, ending]) => (ending?.test(endingOf(path)) ?? true) && contents.test(head)) ?? [];
   if (kind) throw invalidData(`${path}: this is ${kind}, whose markup would be taken for text. ${REMEDY}`);
 }
 

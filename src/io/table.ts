@@ -2,12 +2,13 @@
 // They are streamed, since one of long texts may be too large to hold: CNN's articles fill more than a gigabyte.
 
 import { CsvError, parse } from "csv-parse/sync";
+import { z } from "zod";
 import { giveTurn, isOverdue } from "../turns.js";
 import type { Chunks } from "./bytes.js";
 import { endingOf } from "./files.js";
 import { invalidData, locating } from "./input.js";
 import { readLines } from "./lines.js";
-import type { TableOptions } from "./quoting.js";
+import { QUOTINGS, type TableOptions } from "./quoting.js";
 import {
   lenient,
   QUOTED_REMEDY,
@@ -19,6 +20,8 @@ import {
   TsvSplitter,
 } from "./records.js";
 import { checkPlainText } from "./structured.js";
+
+export const TABLE_OPTIONS = { quoting: z.enum(QUOTINGS).optional() };
 
 const SEPARATORS = ["\t", ",", ";", "|"];
 /** For tables of names and numbers, which may also be set out with spaces. */

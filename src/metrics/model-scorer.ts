@@ -3,7 +3,9 @@
 import { createHash } from "node:crypto";
 import type { Pair } from "../data/parallel/pairs.js";
 import { withOutputs } from "../io/outputs.js";
+import { only } from "../options.js";
 import type { DeviceOptions } from "../runtime/choose-device.js";
+import { DEVICE_OPTIONS } from "../runtime/choose-device.js";
 import { Device } from "../runtime/device.js";
 import { writeTranslator } from "../seq2seq/stored.js";
 import { type TranslatorTrainOptions, trainTranslator } from "../seq2seq/train.js";
@@ -37,7 +39,9 @@ export async function openModelScorer(
 ): Promise<Scorer> {
   const { model } = options;
   const translator =
-    typeof model === "string" ? await loadTranslator(model, options) : (model ?? (await train(pairs, options)));
+    typeof model === "string"
+      ? await loadTranslator(model, only(DEVICE_OPTIONS, options))
+      : (model ?? (await train(pairs, options)));
   const release = async (): Promise<void> => (translator === model ? undefined : translator.dispose());
   try {
     const { backend, precision } = translator.device;

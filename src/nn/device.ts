@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
+import { checkOptions } from "../options.js";
+import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { closeWhenDropped, Device as Queue } from "../runtime/device.js";
 import { probe } from "./probe.js";
 
@@ -33,6 +34,6 @@ export class Device {
 
 /** By default a GPU that passes its self-check, or else the CPU, in fp32. */
 export async function openDevice(options: DeviceOptions = {}): Promise<Device> {
-  const choice = await chooseDevice(options, "inference", probe);
+  const choice = await chooseDevice(checkOptions(DEVICE_OPTIONS, options), "inference", probe);
   return new Device(await Queue.open(choice), choice);
 }

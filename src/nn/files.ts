@@ -3,13 +3,14 @@ import { located } from "../io/input.js";
 import { withOutputs } from "../io/outputs.js";
 import { readSafetensors, writeSafetensors } from "../io/safetensors.js";
 import type { Weights } from "../io/weights.js";
-import { checkLoading, checkSaving } from "../options.js";
+import { FORCE_OPTION } from "../option-types.js";
+import { checkOptions, checkPathToRead, checkPathToWrite } from "../options.js";
 import { misuse } from "../runtime/misuse.js";
 import { kindOf } from "./checks.js";
 
 /** The tensors of a safetensors file by name, as float32. */
 export async function readWeights(path: string | URL): Promise<Weights> {
-  checkLoading(path, {});
+  checkPathToRead(path);
   try {
     return (await readSafetensors(path as string)).tensors;
   } catch (error) {
@@ -23,7 +24,8 @@ export async function writeWeights(
   weights: Weights,
   options: { readonly force?: boolean } = {},
 ): Promise<void> {
-  checkSaving(path, options);
+  checkPathToWrite(path);
+  checkOptions(FORCE_OPTION, options);
   if (!(weights instanceof Map)) throw misuse("writeWeights", "a Map of tensors by name", kindOf(weights));
   for (const [name, { shape, data }] of weights as Weights) {
     const floats = shape.reduce((product, length) => product * length, 1);

@@ -1,13 +1,14 @@
-import { type ClozeSource, loadQuestions } from "../data/cloze/load.js";
+import { type ClozeSource, LOAD_OPTIONS, loadQuestions } from "../data/cloze/load.js";
 import type { Id } from "../data/cloze/record.js";
 import { packageFile } from "../io/package-files.js";
 import { probe } from "../nn/probe.js";
-import { checkCall, checkEnsemble, checkLoading } from "../options.js";
-import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
+import { anyData, filePath, optionOf } from "../option-types.js";
+import { checkOptions, checkPathToRead, only } from "../options.js";
+import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { LoadedModel, onNewDevice } from "../serving/loaded-model.js";
 import { queryOfSet, queryOfText } from "./ask/query.js";
-import { type AskOptions, checkAskOptions, type Reply, reply } from "./ask/reply.js";
-import { type Answer, type AnswerOptions, answer } from "./cloze/answering.js";
+import { ASK_OPTIONS, type AskOptions, type Reply, reply } from "./ask/reply.js";
+import { ANSWER_OPTIONS, type Answer, type AnswerOptions, answer } from "./cloze/answering.js";
 import { type Evaluation, evaluate } from "./cloze/evaluation.js";
 import { type Familiarity, familiarityOf } from "./cloze/familiarity.js";
 import { ReaderModel } from "./model.js";
@@ -20,20 +21,26 @@ export interface EvaluateOptions extends AnswerOptions {
 
 const BUILT_IN = "models/reader.safetensors";
 
+const ensemble = optionOf(
+  "a list of loaded readers",
+  (list) => Array.isArray(list) && list.every((one) => one instanceof Reader),
+);
+
 /** `Reader.ask` in one call, by default on the built-in model. For many questions, load a reader once. */
 export async function ask(
   text: string,
   question: string,
   options: AskOptions & DeviceOptions & { readonly model?: string } = {},
 ): Promise<Reply> {
-  checkCall(options);
-  const reader = await loadReader(options.model, options);
-  return reader.ask(text, question, options).finally(() => reader.dispose());
+  const { model } = checkOptions({ ...ASK_OPTIONS, ...DEVICE_OPTIONS, model: filePath }, options);
+  const reader = await loadReader(model, only(DEVICE_OPTIONS, options));
+  return reader.ask(text, question, only(ASK_OPTIONS, options)).finally(() => reader.dispose());
 }
 
 /** Without a path, the built-in model. */
 export async function loadReader(path: string = packageFile(BUILT_IN), options: DeviceOptions = {}): Promise<Reader> {
-  checkLoading(path, options);
+  checkPathToRead(path);
+  checkOptions(DEVICE_OPTIONS, options);
   const [stored, choice] = await Promise.all([readReader(path), chooseDevice(options, "inference", probe)]);
   return Reader.open(stored, choice);
 }
@@ -69,25 +76,26 @@ export class Reader extends LoadedModel {
 
   /** The same as `answer`, without holding them all in memory. */
   async *answers(data: ClozeSource, options: AnswerOptions = {}): AsyncGenerator<Answer> {
-    yield* answer(this.model, await loadQuestions(data, options), options);
+    checkOptions({ ...ANSWER_OPTIONS, ...LOAD_OPTIONS }, options);
+    yield* answer(this.model, await loadQuestions(data, only(LOAD_OPTIONS, options)), options);
   }
 
   /** With `ensemble`, those readers and this one answer together, by the mean of their probabilities. */
   async evaluate(data: ClozeSource, options: EvaluateOptions = {}): Promise<Evaluation> {
-    checkEnsemble(options, (member) => member instanceof Reader);
+    checkOptions({ ...ANSWER_OPTIONS, ...LOAD_OPTIONS, ensemble }, options);
     const models = [this, ...(options.ensemble ?? [])].map(({ model }) => model);
-    return evaluate(models, await loadQuestions(data, options), options);
+    return evaluate(models, await loadQuestions(data, only(LOAD_OPTIONS, options)), options);
   }
 
   /** Fills the blank of a question, written `[X]`, with a name from plain text, and says which sentences support it. */
   async ask(text: string, question: string, options: AskOptions = {}): Promise<Reply> {
-    const { entities, top } = checkAskOptions(options);
+    const { entities, top } = checkOptions(ASK_OPTIONS, options);
     return reply(this.model, queryOfText(text, question, entities), top);
   }
 
   /** The same for one prepared question: by default, the first. */
   async explain(data: ClozeSource, options: { readonly id?: Id } = {}): Promise<Reply> {
-    checkCall(options);
+    checkOptions({ id: anyData }, options);
     return reply(this.model, queryOfSet(await loadQuestions(data), options.id));
   }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { checkOptions, checkUnchanged, optionError } from "../options.js";
+import { option } from "../errors.js";
+import { checkUnchanged, only, optionError } from "../options.js";
 import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
 import { DEFAULT_RATES, DEFAULTS, paperPreset, type ReaderSettings, VARIANT_NAMES } from "./defaults.js";
 
@@ -25,11 +26,11 @@ export const settingsSchema = z
   })
   .partial();
 
-const optionsSchema = settingsSchema.extend({ preset: z.literal("paper").optional() });
+export const SETTINGS_OPTIONS = { ...settingsSchema.shape, preset: z.literal("paper").optional() };
 
 /** What is given wins over the preset, that over the initial model's settings, and those over the defaults. */
 export function resolveSettings(options: SettingsOptions, initial?: ModelSettings): ReaderSettings {
-  const { preset, ...given } = checkOptions(optionsSchema, options);
+  const { preset, ...given } = only(SETTINGS_OPTIONS, options);
   const chosen = { ...(preset && paperPreset(given.batch)), ...given };
   checkUnchanged(["variant", "network", "dim"], given, initial);
   const settings = {
@@ -41,7 +42,10 @@ export function resolveSettings(options: SettingsOptions, initial?: ModelSetting
     ...(initial && { variant: initial.variant, dim: initial.dim }),
   };
   if (!settings.network && settings.variant !== "matched") {
-    throw optionError("network", `the variant ${settings.variant} has nothing else. --no-network needs matched.`);
+    throw optionError(
+      "network",
+      `the variant ${settings.variant} has nothing else. ${option("network", false)} needs matched.`,
+    );
   }
   return {
     ...settings,

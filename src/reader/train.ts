@@ -1,14 +1,15 @@
 import { type ClozeSource, loadForTraining, type SetCounts } from "../data/cloze/load.js";
 import { Vocabulary } from "../data/cloze/vocabulary.js";
 import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
-import { DynctxError } from "../errors.js";
+import { DynctxError, option } from "../errors.js";
 import { probe } from "../nn/probe.js";
-import { optionError } from "../options.js";
+import { checkOptions, optionError } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
 import type { Identity } from "../training/identity.js";
 import type { EpochResult } from "../training/loop.js";
+import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
 import { countQuestions, type Examples, setAside } from "./cloze/batching.js";
 import { countCorrect } from "./cloze/evaluation.js";
@@ -18,7 +19,7 @@ import { type ReaderSettings, VARIANTS } from "./defaults.js";
 import { countWords } from "./match/words.js";
 import { type Batch, ReaderModel } from "./model.js";
 import { Reader } from "./reader.js";
-import { resolveSettings, type SettingsOptions } from "./settings.js";
+import { resolveSettings, SETTINGS_OPTIONS, type SettingsOptions } from "./settings.js";
 import { learntOf, type ReaderDescription, readReader, type StoredReader, writeReader } from "./stored.js";
 
 export interface TrainOptions extends SettingsOptions, StartOptions, DeviceOptions, RunOptions<EpochReport> {
@@ -73,6 +74,7 @@ interface Job {
 }
 
 export async function trainReader(options: TrainOptions): Promise<Training> {
+  checkOptions({ ...TRAINING_OPTIONS, ...SETTINGS_OPTIONS }, options);
   const { model, ...outcome } = await fit(
     async (resumed) => recipeFor(await loadJob(options, resumed), options),
     options,
@@ -86,7 +88,7 @@ async function loadJob(options: TrainOptions, resumed?: Identity): Promise<Job> 
   const chosen = resolveSettings(options, initial?.settings);
   const device = await chooseDevice(options, "training", probe);
   if (options.vectors !== undefined && !chosen.network) {
-    throw optionError("vectors", "--no-network has no embedding. Leave one of them out.");
+    throw optionError("vectors", `${option("network", false)} has no embedding. Leave one of them out.`);
   }
   await checkStart(options, chosen.dim);
   const { set, valid, counts } = await loadData(options, resumed?.setAside ?? chosen.patience > 0, chosen.seed);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DynctxError } from "../errors.js";
-import { checkOptions, optionError } from "../options.js";
+import { optionError } from "../options.js";
 import { type BackendName, loadBackend, type Precision } from "./addon.js";
 import { usableCores } from "./cores.js";
 import { Device, type DeviceSettings } from "./device.js";
@@ -30,23 +30,20 @@ export type Probe = (device: Device) => Promise<readonly Float32Array[]>;
 const MOST_DEFAULT_THREADS = 16;
 const TOLERANCE: Record<Precision, number> = { fp32: 2e-3, bf16: 0.1 };
 
-const schema = z.object({
-  device: z.enum(["auto", "cpu", "cuda"]).default("auto"),
-  precision: z.enum(["auto", "fp32", "bf16"]).default("auto"),
-  threads: z
-    .int()
-    .min(1)
-    .max(1024)
-    .default(() => Math.min(usableCores(), MOST_DEFAULT_THREADS)),
+export const DEVICE_OPTIONS = {
+  device: z.enum(["auto", "cpu", "cuda"]).optional(),
+  precision: z.enum(["auto", "fp32", "bf16"]).optional(),
+  threads: z.int().min(1).max(1024).optional(),
   kernels: z.string().optional(),
-});
+};
 
 export async function chooseDevice(
   options: DeviceOptions,
   purpose: "training" | "inference",
   probe: Probe,
 ): Promise<DeviceChoice> {
-  const { device, precision, threads, kernels } = checkOptions(schema, options);
+  const { device = "auto", precision = "auto", kernels } = options;
+  const threads = options.threads ?? Math.min(usableCores(), MOST_DEFAULT_THREADS);
   const choice = async (backend: BackendName, reason: string): Promise<DeviceChoice> => {
     const { details, hasBf16 } = (await loadBackend(backend)).hardware;
     const name = details.gpu ?? details.name ?? details.instructionSet;

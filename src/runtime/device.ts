@@ -1,4 +1,4 @@
-import { DynctxError } from "../errors.js";
+import { DynctxError, option } from "../errors.js";
 import {
   type Addon,
   type BackendName,
@@ -118,6 +118,9 @@ export class Device {
     if (this.waiters.length === 0) this.native.keepAlive(false);
     if (!error) waiter.resolve(reads);
     else if (error.code !== "OUT_OF_MEMORY") waiter.reject(new DynctxError(error.code, error.message));
-    else waiter.reject(new DynctxError(error.code, `Out of memory: ${error.message}. Lower --batch, or --dim.`));
+    else
+      waiter.reject(
+        new DynctxError(error.code, `Out of memory: ${error.message}. Lower ${option("batch")}, or ${option("dim")}.`),
+      );
   }
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../io/limits.js";
-import { checkOptions, checkUnchanged } from "../options.js";
+import { checkUnchanged, only } from "../options.js";
 import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
 import {
   type Architecture,
@@ -42,11 +42,11 @@ const trainingSchema = z
   .partial();
 
 export const modelSettingsSchema = shapeSchema.extend(trainingSchema.shape);
-const optionsSchema = modelSettingsSchema.partial().extend({ preset: z.literal("paper").optional() });
+export const SETTINGS_OPTIONS = { ...modelSettingsSchema.partial().shape, preset: z.literal("paper").optional() };
 
 /** What is given wins over the preset, that over the initial model's settings, and those over the defaults. */
 export function resolveSettings(options: SettingsOptions, initial?: ModelSettings): TranslatorSettings {
-  const { preset, ...given } = checkOptions(optionsSchema, options);
+  const { preset, ...given } = only(SETTINGS_OPTIONS, options);
   const chosen = { ...(preset && PAPER_PRESET), ...given };
   checkUnchanged(shapeSchema.keyof().options, given, initial);
   const settings = { ...DEFAULTS, ...initial, ...chosen, ...(initial && shapeSchema.parse(initial)) };

@@ -3,18 +3,21 @@ import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors }
 import { DynctxError } from "../errors.js";
 import { LIMITS } from "../io/limits.js";
 import type { TableOptions } from "../io/quoting.js";
+import { TABLE_OPTIONS } from "../io/table.js";
 import { probe } from "../nn/probe.js";
+import { checkOptions } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { Tokenizer } from "../text/tokenizer.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
 import type { Contents } from "../training/identity.js";
+import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import type { EncodedPair } from "./batch.js";
 import type { TranslatorSettings } from "./defaults.js";
 import { TranslatorModel } from "./model.js";
-import { resolveSettings, type SettingsOptions } from "./settings.js";
+import { resolveSettings, SETTINGS_OPTIONS, type SettingsOptions } from "./settings.js";
 import { type Languages, readTranslator, type StoredTranslator, vocabularyOf, writeTranslator } from "./stored.js";
 import { meanLoss, type TrainingBatch, translatorTask } from "./task.js";
 import { Translator } from "./translator.js";
@@ -72,6 +75,7 @@ interface Job {
 }
 
 export async function trainTranslator(options: TranslatorTrainOptions): Promise<TranslatorTraining> {
+  checkOptions({ ...TRAINING_OPTIONS, ...TABLE_OPTIONS, ...SETTINGS_OPTIONS }, options);
   const { model, ...outcome } = await fit(async () => recipeFor(await loadJob(options), options), options);
   return { translator: model, ...outcome };
 }

@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { DynctxError, throwIfAborted } from "../errors.js";
+import { DynctxError, throwIfAborted, untilAborted } from "../errors.js";
 import { checkLimit, InputError, locating } from "../io/input.js";
 import { LIMITS } from "../io/limits.js";
 import { checkLineSource, readLines } from "../io/lines.js";
+import { checkPlainText } from "../io/structured.js";
 import { probe } from "../nn/probe.js";
-import { checkCall, checkLoading, checkOptions } from "../options.js";
-import { chooseDevice, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
+import { SIGNAL_OPTION } from "../option-types.js";
+import { checkOptions, checkPathToRead } from "../options.js";
+import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { type CallOptions, LoadedModel, onNewDevice } from "../serving/loaded-model.js";
 import { mapInTurns } from "../turns.js";
 import type { Sentence } from "./batch.js";
@@ -29,11 +31,12 @@ export interface EmbedOptions extends CallOptions {
 /** How a message points at a sentence, given its place from 1. */
 type Place = (at: number) => string;
 
-const translateSchema = z.object({ beam: z.int().min(1).max(LIMITS.beam).default(DEFAULT_BEAM) });
-const embedSchema = z.object({ pooling: z.enum(["mean", "context"]).default("mean") });
+const TRANSLATE_OPTIONS = { ...SIGNAL_OPTION, beam: z.int().min(1).max(LIMITS.beam).default(DEFAULT_BEAM) };
+const EMBED_OPTIONS = { ...SIGNAL_OPTION, pooling: z.enum(["mean", "context"]).default("mean") };
 
 export async function loadTranslator(path: string, options: DeviceOptions = {}): Promise<Translator> {
-  checkLoading(path, options);
+  checkPathToRead(path);
+  checkOptions(DEVICE_OPTIONS, options);
   const [stored, choice] = await Promise.all([readTranslator(path), chooseDevice(options, "inference", probe)]);
   return Translator.open(stored, choice);
 }
@@ -70,7 +73,7 @@ export class Translator extends LoadedModel {
   translate(sentence: string, options?: TranslateOptions): Promise<string>;
   translate(sentences: readonly string[], options?: TranslateOptions): Promise<string[]>;
   async translate(text: string | readonly string[], options: TranslateOptions = {}): Promise<string | string[]> {
-    const { beam } = checkOptions(translateSchema, options);
+    const { beam } = checkOptions(TRANSLATE_OPTIONS, options);
     return oneOrAll(text, (texts) => this.translated(texts, beam, options));
   }
 
@@ -79,12 +82,13 @@ export class Translator extends LoadedModel {
     input: string | AsyncIterable<Uint8Array | string>,
     options: TranslateOptions = {},
   ): AsyncGenerator<string[]> {
-    const { beam } = checkOptions(translateSchema, options);
+    const { beam } = checkOptions(TRANSLATE_OPTIONS, options);
     if (Array.isArray(input)) throw new DynctxError("INVALID_DATA", "Give a list of sentences to translate().");
     checkLineSource(input);
     const [name, stream] = typeof input === "string" ? [input] : ["input", input];
     let before = 0;
-    for await (const lines of readLines(name, stream)) {
+    for await (const lines of untilAborted(readLines(name, stream), options.signal)) {
+      if (before === 0) checkPlainText(name, lines);
       yield await this.translated(lines, beam, options, (line) => `${name}:${before + line}`);
       before += lines.length;
     }
@@ -94,7 +98,7 @@ export class Translator extends LoadedModel {
   embed(sentence: string, options?: EmbedOptions): Promise<Float32Array>;
   embed(sentences: readonly string[], options?: EmbedOptions): Promise<Float32Array[]>;
   async embed(text: string | readonly string[], options: EmbedOptions = {}): Promise<Float32Array | Float32Array[]> {
-    const { pooling } = checkOptions(embedSchema, options);
+    const { pooling } = checkOptions(EMBED_OPTIONS, options);
     return oneOrAll(text, async (texts) =>
       this.encoders[pooling].map(await this.tokenize(texts, LIMITS.sentenceTokens, options), options.signal),
     );
@@ -102,7 +106,7 @@ export class Translator extends LoadedModel {
 
   /** Each sentence's tokens and the encoder's states. */
   async encode(sentences: readonly string[], options: CallOptions = {}): Promise<EncodedSentence[]> {
-    checkCall(options);
+    checkOptions(SIGNAL_OPTION, options);
     const sources = await this.tokenize(sentences, LIMITS.sentenceTokens, options);
     const results = await this.encoders.states.map(sources, options.signal);
     return mapInTurns(results, (result, at) => ({

@@ -2,7 +2,8 @@
 
 import { withOutputs } from "../io/outputs.js";
 import type { Parameters } from "../nn/parameters.js";
-import { checkSaving } from "../options.js";
+import { FORCE_OPTION } from "../option-types.js";
+import { checkOptions, checkPathToWrite } from "../options.js";
 import type { DeviceChoice } from "../runtime/choose-device.js";
 import { closeWhenDropped, Device } from "../runtime/device.js";
 
@@ -37,7 +38,8 @@ export abstract class LoadedModel {
 
   /** Writes a model file atomically. It replaces an existing file only with `force`. */
   async save(path: string, options: { readonly force?: boolean } = {}): Promise<void> {
-    checkSaving(path, options);
+    checkPathToWrite(path);
+    checkOptions(FORCE_OPTION, options);
     return withOutputs([path], options, () => this.write(path));
   }
 

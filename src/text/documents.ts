@@ -2,12 +2,14 @@
 
 import { basename } from "node:path";
 import { z } from "zod";
+import { option } from "../errors.js";
 import { type Member, membersOf } from "../io/archives.js";
 import { checkLimit, InputError, located, parseJson, validate } from "../io/input.js";
 import { LIMITS } from "../io/limits.js";
 import { readLines } from "../io/lines.js";
 import { checkNotInputs, identityOf, replacesInput } from "../io/overwriting.js";
 import type { TableOptions } from "../io/quoting.js";
+import { readRows } from "../io/table.js";
 import type { GivenEntity } from "./marked-text.js";
 
 export interface TextDocument {
@@ -129,10 +131,9 @@ function columnsFor({ textColumn, summaryColumn, entitiesColumn }: ColumnOptions
   return { needed, optional };
 }
 
-const COLUMNS_REMEDY = "Name the columns with --text-column and --summary-column.";
+const COLUMNS_REMEDY = `Name the columns with ${option("textColumn")} and ${option("summaryColumn")}.`;
 
 async function* table({ path, read }: Member, name: string, options: ColumnOptions): AsyncGenerator<Placed> {
-  const { readRows } = await import("../io/table.js");
   const layout = { ...columnsFor(options), remedy: COLUMNS_REMEDY };
   let count = 0;
   for await (const { row, line } of readRows(path, layout, { quoting: options.quoting, input: read() })) {

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { ClozeRecord } from "../data/cloze/record.js";
-import { DynctxError, throwIfAborted } from "../errors.js";
+import { DynctxError, option, throwIfAborted, untilAborted } from "../errors.js";
 import { isIterable, locating } from "../io/input.js";
+import { TABLE_OPTIONS } from "../io/table.js";
+import { callback, SIGNAL_OPTION } from "../option-types.js";
 import { checkArgument, checkOptions } from "../options.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import { type ColumnOptions, documentsIn, type Placed, parseDocument, type TextDocument } from "./documents.js";
@@ -27,13 +29,21 @@ export interface Prepared {
 }
 
 const column = z.string().nullish();
-const optionsSchema = z.object({ textColumn: column, summaryColumn: column, entitiesColumn: column });
+export const PREPARE_OPTIONS = {
+  textColumn: column,
+  summaryColumn: column,
+  entitiesColumn: column,
+  ...TABLE_OPTIONS,
+  ...SIGNAL_OPTION,
+  onProgress: callback,
+};
 
 type Tally = { -readonly [Key in keyof Prepared]: number };
 
 /** Makes questions from raw text, as records that training and answering take. */
-export function prepareQuestions(source: TextSource, options: PrepareOptions = {}): AsyncGenerator<ClozeRecord> {
-  return tallied(source, options, newTally());
+export async function* prepareQuestions(source: TextSource, options: PrepareOptions = {}): AsyncGenerator<ClozeRecord> {
+  checkOptions(PREPARE_OPTIONS, options);
+  yield* tallied(source, options, newTally());
 }
 
 export function newTally(): Tally {
@@ -42,12 +52,11 @@ export function newTally(): Tally {
 
 /** The records, counted into `tally` as they are made. */
 export async function* tallied(source: TextSource, options: PrepareOptions, tally: Tally): AsyncGenerator<ClozeRecord> {
-  checkOptions(optionsSchema, options);
   checkArgument("texts", source, isIterable(source), "a path, or a list of paths and documents");
-  for await (const input of typeof source === "string" ? [source] : source) {
+  for await (const input of untilAborted(typeof source === "string" ? [source] : source, options.signal)) {
     const documents =
       typeof input === "string" ? documentsIn(input, options, () => tally.skippedFiles++) : [inMemory(input, tally)];
-    for await (const { document, place } of documents) {
+    for await (const { document, place } of untilAborted(documents, options.signal)) {
       if (isOverdue()) await giveTurn();
       throwIfAborted(options.signal);
       const records = locating(place, () => recordsOf(document));
@@ -70,5 +79,5 @@ function inMemory(given: TextDocument, { documents }: Tally): Placed {
 function whyNone({ documents }: Tally): string {
   if (documents === 0) return "No text was found. Give .txt, .md, .story, .csv, .tsv or .jsonl files that hold some.";
   const need = "A passage needs two names, one of which its summary or another sentence repeats.";
-  return `No question could be made. ${need} Names are found by their capitals; for other text, give --entities-column.`;
+  return `No question could be made. ${need} Names are found by their capitals; for other text, give ${option("entitiesColumn")}.`;
 }

@@ -26,11 +26,11 @@ export function checkSameRun(saved: Identity, given: Identity, checkpoint: strin
   const option = firstDifference(saved.options, given.options);
   if (option) {
     const [then, now] = [saved, given].map(({ options }) => options[option] ?? "none");
-    throw optionError(option, `the run in ${checkpoint} has ${then}, not ${now}. --resume needs the same options.`);
+    throw optionError(option, `the run in ${checkpoint} has ${then}, not ${now}. Resuming needs the same options.`);
   }
   const input = firstDifference(saved.digests, given.digests);
   if (input)
-    throw optionError(input, `it differs from that of the run in ${checkpoint}. --resume needs the same data.`);
+    throw optionError(input, `it differs from that of the run in ${checkpoint}. Resuming needs the same data.`);
 }
 
 function firstDifference(a: Record<string, unknown>, b: Record<string, unknown>): string | undefined {

@@ -1,4 +1,4 @@
-import { DynctxError, throwIfAborted } from "../errors.js";
+import { DynctxError, option, throwIfAborted } from "../errors.js";
 import { compact } from "../nn/columns.js";
 import type { Parameters } from "../nn/parameters.js";
 import { Tape } from "../nn/tape.js";
@@ -160,6 +160,6 @@ export class Loop<Batch> {
 export function diverged(what: string, epoch: number): DynctxError {
   return new DynctxError(
     "DIVERGED",
-    `Training stopped in epoch ${epoch}: ${what} is not finite. Lower --rate or --clip.`,
+    `Training stopped in epoch ${epoch}: ${what} is not finite. Lower ${option("rate")} or ${option("clip")}.`,
   );
 }

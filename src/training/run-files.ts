@@ -1,9 +1,8 @@
 import { access } from "node:fs/promises";
-import { z } from "zod";
-import { DynctxError } from "../errors.js";
+import { DynctxError, option } from "../errors.js";
 import { withOutputs } from "../io/outputs.js";
 import { checkNotInputs, trainingInputs } from "../io/overwriting.js";
-import { checkOptions, optionError } from "../options.js";
+import { optionError } from "../options.js";
 import { DEFAULT_CHECKPOINT_MINUTES } from "./defaults.js";
 
 export interface RunFileOptions {
@@ -27,20 +26,13 @@ export interface RunFiles {
   readonly checkpointSeconds: number;
 }
 
-const schema = z.object({
-  out: z.string().optional(),
-  force: z.boolean().default(false),
-  resume: z.boolean().default(false),
-  checkpointMinutes: z.number().min(0).default(DEFAULT_CHECKPOINT_MINUTES),
-});
-
 /** Checks and locks a run's outputs before `work` starts. Without `out`, a run has none. */
 export async function withRunFiles<Result>(
   options: RunFileOptions,
   work: (files?: RunFiles) => Promise<Result>,
 ): Promise<Result> {
-  const { out, force, resume, checkpointMinutes } = checkOptions(schema, options);
-  if (out === undefined && resume) throw optionError("resume", "it needs --out, which names the run.");
+  const { out, force, resume = false, checkpointMinutes = DEFAULT_CHECKPOINT_MINUTES } = options;
+  if (out === undefined && resume) throw optionError("resume", `it needs ${option("out")}, which names the run.`);
   if (out === undefined) return work();
   const stem = out.replace(/\.safetensors$/i, "");
   const paths = { model: out, checkpoint: `${stem}.checkpoint`, log: `${stem}.log.jsonl`, curve: `${stem}.curve.svg` };
@@ -50,7 +42,8 @@ export async function withRunFiles<Result>(
     for (const path of Object.values(paths)) if (await exists(path)) existing.push(path);
     const saved = existing.includes(paths.checkpoint);
     if (existing.length > 0 && !force && !(saved && resume)) {
-      const remedy = `Choose another name, or pass ${saved ? "--resume to go on or " : ""}--force to replace it.`;
+      const goOn = saved ? `${option("resume", true)} to go on or ` : "";
+      const remedy = `Choose another name, or pass ${goOn}${option("force", true)} to replace it.`;
       const lack = resume ? `, but there is no ${paths.checkpoint} to resume from` : "";
       throw new DynctxError("FILE", `${existing[0]} exists${lack}. ${remedy}`);
     }

@@ -1,4 +1,5 @@
 import { checkVectors } from "../data/vectors/vectors.js";
+import { option } from "../errors.js";
 import { optionError } from "../options.js";
 
 /** What a model starts from, if not from random weights alone. */
@@ -12,6 +13,7 @@ export interface StartOptions {
 /** Quick enough to run before the training data is loaded. */
 export async function checkStart({ init, vectors }: StartOptions, dim: number): Promise<void> {
   if (vectors === undefined) return;
-  if (init !== undefined) throw optionError("vectors", "--init brings its own embeddings. Leave one of them out.");
+  if (init !== undefined)
+    throw optionError("vectors", `${option("init")} brings its own embeddings. Leave one of them out.`);
   await checkVectors(vectors, dim);
 }

@@ -58,6 +58,15 @@ test("keeps a plain answer on one row, whatever its id and name hold", () => {
   expect(dynctx("answer", "--model", MODEL, data).stdout).toBe("a b\u3000 1\t@entity0\t100.0%\tc d\n");
 });
 
+test("an id or a name stays text in a spreadsheet, on a terminal and in an error", () => {
+  const questions = ["=1+1", '"a', "\x1b[2J", -1].map((id) => ({ id, question: "@placeholder left" }));
+  const data = scratch("data.jsonl", toJsonLines([{ passage: "@entity0", questions, names: { "@entity0": "+x" } }]));
+  expect(dynctx("answer", "--model", MODEL, data).stdout).toBe(
+    ["'=1+1", '"""a"', "\\u001b[2J", "-1"].map((id) => `${id}\t@entity0\t100.0%\t'+x\n`).join(""),
+  );
+  expect(dynctx("answer", "--model", "\x1b[2J", data)).toEqual(failure(1, "Cannot read \\u001b[2J:"));
+});
+
 test("evaluates an ensemble, whose members may be the same", () => {
   const accuracy = (...models: string[]) =>
     dynctx("evaluate", ...models.flatMap((model) => ["--model", model]), QUESTIONS).stdout.replace(/, .* second/, "");
@@ -133,20 +142,33 @@ test("in the demo, only max-pooling joins two facts", () => {
 
 test("refuses arguments that would be dropped or misread", () => {
   const score = ["score", "--reference", QUESTIONS, QUESTIONS];
-  expect(train(QUESTIONS, scratch("model"), `--train=${QUESTIONS}`)).toEqual(failure(2, "--train is given twice"));
-  expect(dynctx("answer", "--model", MODEL, "--model", MODEL, QUESTIONS)).toEqual(failure(2, "--model is given twice"));
-  expect(dynctx(...score, "--fail-under", "")).toEqual(failure(2, "--fail-under is empty"));
-  expect(dynctx(...score, "-")).toEqual(failure(2, 'score does not take "-"'));
-  expect(dynctx(...score, "--", "-new.txt")).toEqual(failure(2, "./-name"));
-  expect(dynctx(...score, "--failUnder=")).toEqual(failure(2, "--fail-under is empty"));
+  expect(train(QUESTIONS, scratch("model"), `--train=${QUESTIONS}`)).toEqual(failure(2, "--train: it is given twice"));
+  expect(dynctx("answer", "--model", MODEL, "--model", MODEL, QUESTIONS)).toEqual(
+    failure(2, "--model: it is given twice"),
+  );
+  expect(dynctx(...score, "--fail-under", "")).toEqual(failure(2, "--fail-under: it is empty"));
+  expect(dynctx(...score, "-")).toEqual(failure(2, '"-" is not taken for a file'));
+  expect(dynctx(...score, "--", "-new.txt")).toEqual(failure(1, "Cannot read -new.txt"));
+  expect(dynctx(...score, "--failUnder=")).toEqual(failure(2, "--fail-under: it is empty"));
   expect(dynctx(...score, "--model.a=b")).toEqual(failure(2, "Unknown argument: model.a"));
   expect(dynctx("explain", "--data", QUESTIONS, "--out", "-").stderr).toBe(
-    "dynctx: --out cannot be standard output. Give a file's name.\nSee dynctx --help.\n",
+    "dynctx: --out: it cannot be standard output. Give a file's name.\n",
   );
   expect(dynctx("translate", "--model", fixture("seq2seq-format-1.safetensors"), "")).toEqual(
     failure(1, "Cannot read"),
   );
   expect(dynctx("prepare", QUESTIONS, "--no-out")).toEqual(failure(2, "Unknown argument: no-out"));
+});
+
+test("a repeated option keeps its last value, and an error names options by their flags", () => {
+  const asked = ["ask", "[X] met", "--text", "Anna Lee met Bob Ray.", "--json"];
+  expect(JSON.parse(dynctx(...asked, "--top", "2", "--top", "1").stdout).candidates).toHaveLength(1);
+  expect(dynctx(...asked, "--entity", " ")).toEqual(failure(2, "dynctx: --entity: "));
+  expect(train(QUESTIONS, scratch("model"), "--min-count", "0")).toEqual(failure(2, "--min-count: "));
+  expect(train(QUESTIONS, scratch("model"), "--variant", "full", "--no-network")).toEqual(
+    failure(2, "--no-network needs"),
+  );
+  expect(run("dynctx-train", "seq2seq", "--train", "a", "--train", "b", "--out", "c")).toEqual(failure(2, "twice"));
 });
 
 test('the word "help" is an argument, unless it stands before a command or alone behind one', () => {

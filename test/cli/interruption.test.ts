@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
-import { digestOf, scratch } from "../support/files.js";
+import { digestOf, fromJsonLines, scratch } from "../support/files.js";
 import { KINDS } from "../support/kinds.js";
 import { node, start } from "../support/processes.js";
 
@@ -28,6 +28,13 @@ describe.skipIf(process.platform === "win32").each(KINDS)("dynctx-train $name", 
     await node(...undisturbed.args).ended;
     expect(digestOf(out)).toBe(digestOf(undisturbed.out));
     expect(readdirSync(dirname(out)).sort()).toEqual(FILES);
+  });
+
+  test.each(["", "2>&1"])("ends as asked, though nobody reads its output (%#)", async (redirection) => {
+    const { out, args } = command();
+    const script = `set -o pipefail; "$@" --epochs 6 ${redirection} | true`;
+    expect(await start("bash", "-c", script, "bash", process.execPath, ...args).ended).toMatchObject({ status: 0 });
+    expect(fromJsonLines(readFileSync(out.replace("safetensors", "log.jsonl"), "utf8"))).toHaveLength(6);
   });
 
   test("a checkpoint that does not fit leaves the previous one whole", async () => {

@@ -62,7 +62,7 @@ test("passes over words that are not UTF-8", async () => {
 });
 
 test.each<[string, string | Buffer, string]>([
-  ["another size", "the 1 2 3\n", "vectors of size 3, but the model's is 2. Pass --dim 3"],
+  ["another size", "the 1 2 3\n", "vectors of size 3, but the model's is 2. Pass dim: 3"],
   ["a short line", "2 2\nthe 1 2\n\nparis 1\n", 'vectors:4: "paris" has 1 values'],
   ["a value that is no number", "the 1 2\nparis nan 1\n", 'vectors:2: "paris" has a value that is not a finite'],
   ["missing entries", "3 2\nthe 1 2\n", "promises 3 vectors, but there are 1"],

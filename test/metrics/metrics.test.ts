@@ -131,7 +131,7 @@ describe("comparing systems", () => {
     [{ failIfWorseThan: "base", resamples: 10 }, "can never show"],
     [{ failIfWorseThan: "base", baseline: "twin" }, "sets the baseline"],
     [{ failIfWorseThan: "base", systems: { base } }, "the only system"],
-    [{ failUnder: Number.NaN }, "--fail-under"],
+    [{ failUnder: Number.NaN }, "failUnder"],
   ])("refuses a gate that could not work: %#", async (wrong, message) => {
     await expect(score({ ...options, ...wrong })).rejects.toThrow(message);
   });
@@ -183,7 +183,7 @@ describe("with an encoder", async () => {
     expect(await score({ ...options, model: saveModel })).toEqual(trained);
     expect(await score({ ...options, source })).toEqual(trained);
     expect((await score({ ...options, source, epochs: 1 })).signature).not.toBe(trained.signature);
-    await expect(score({ ...options, source, saveModel })).rejects.toThrow("--force");
+    await expect(score({ ...options, source, saveModel })).rejects.toThrow("force: true");
   });
 
   test("the default trains nothing, and the others say what they need", async () => {

@@ -42,7 +42,7 @@ describe("the built-in model", () => {
     ["太郎は本を借りた。", "[X]は本を借りた", undefined, "no name was found"],
     [" \n", "[X] left", undefined, "the text is empty"],
     [TEXT, "[X] left", ["Nobody"], "none of the given entities"],
-    [TEXT, "[X] left", [" "], "--entities"],
+    [TEXT, "[X] left", [" "], "entities"],
     [TEXT, "Okafor left", undefined, "no blank"],
     [TEXT, `[X] ${"left ".repeat(10_000)}`, undefined, "tokens in a question"],
     [TEXT, "[X] met [X]", undefined, "more than one blank"],

@@ -87,7 +87,7 @@ describe("training", () => {
   });
 
   test("only matched can do without the network", () =>
-    expect(trained({ variant: "full", network: false })).rejects.toThrow("--no-network needs matched"));
+    expect(trained({ variant: "full", network: false })).rejects.toThrow("network: false needs matched"));
 });
 
 test("an exercise asks for a remaining entity, in words of a sentence that is gone", async () => {

@@ -95,17 +95,17 @@ describe("settings", () => {
     expect(resolveSettings({}, initial)).toMatchObject(initial);
     expect(resolveSettings({ optimizer: "rmsprop" }, initial)).toMatchObject({ rate: 1e-4 });
     expect(resolveSettings({ preset: "paper" }, initial)).toMatchObject({ variant: "byway", dim: 7, dropout: 0.3 });
-    expect(() => resolveSettings({ dim: 8 }, initial)).toThrow("--dim: the model of --init has 7");
+    expect(() => resolveSettings({ dim: 8 }, initial)).toThrow("dim: the model of init has 7");
   });
 
   test.each([
-    [{ dim: 0 }, "--dim"],
-    [{ dim: 5000 }, "--dim"],
-    [{ epochs: 1.5 }, "--epochs"],
-    [{ dropout: 1 }, "--dropout"],
-    [{ rate: Number.NaN }, "--rate"],
-    [{ minCount: -1 }, "--min-count"],
-  ])("refuses %o", (options, flag) => {
-    expect(() => resolveSettings(options)).toThrow(flag);
+    [{ dim: 0 }, "dim"],
+    [{ dim: 5000 }, "dim"],
+    [{ epochs: 1.5 }, "epochs"],
+    [{ dropout: 1 }, "dropout"],
+    [{ rate: Number.NaN }, "rate"],
+    [{ minCount: -1 }, "minCount"],
+  ])("refuses %o", async (options, name) => {
+    await expect(trainReader({ train: [], ...options })).rejects.toThrow(`${name}: `);
   });
 });

@@ -23,7 +23,7 @@ onEachBackend((settings) => {
       });
       await expect(tooLarge).rejects.toMatchObject({
         code: "OUT_OF_MEMORY",
-        message: expect.stringContaining("Lower --batch"),
+        message: expect.stringContaining("Lower batch"),
       });
       expect(await probe(device)).toEqual(before);
     }));

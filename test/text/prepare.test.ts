@@ -107,7 +107,7 @@ test("cuts a long text into passages that hold their answers but not their quest
 });
 
 test.each<[string, string, string, PrepareOptions?]>([
-  ["a.csv", "title,words\na,b\n", "Name the columns with --text-column"],
+  ["a.csv", "title,words\na,b\n", "Name the columns with textColumn"],
   ["a.csv", "text\nb\n", "no header row names these columns", { summaryColumn: "gist" }],
   ["a.csv", 'text,id\n"a\nb",1\nc,d,2\n', "a.csv:4: the header has 2 columns, and this row 3"],
   ["a.csv", 'text,id\r\n"a\r\nb",1\r\nc,d,2\r\n', "a.csv:4: the header has 2 columns"],

@@ -17,8 +17,8 @@ async function train(options: Partial<TrainOptions>, kind = READER) {
 
 function abortingAfter(batches: number): Partial<TrainOptions> {
   const controller = new AbortController();
-  let left = batches;
-  return { signal: controller.signal, onProgress: () => --left === 0 && controller.abort("enough") };
+  const left = batches;
+  return { signal: controller.signal, onProgress: () => left === 0 && controller.abort("enough") };
 }
 
 const beside = (out: string, ending: string) => out.replace(".safetensors", ending);
@@ -45,7 +45,7 @@ onEachBackend(({ backend: device }) => {
 test("a run whose rate follows a schedule keeps its number of epochs", async () => {
   const out = scratch("model.safetensors");
   await train({ out, epochs: 1 }, TRANSLATOR);
-  await expect(train({ out, epochs: 2, resume: true }, TRANSLATOR)).rejects.toThrow(/^--epochs: .* has 1, not 2/);
+  await expect(train({ out, epochs: 2, resume: true }, TRANSLATOR)).rejects.toThrow(/^epochs: .* has 1, not 2/);
 });
 
 test("a finished run can be resumed to more epochs, but not to fewer", async () => {
@@ -53,7 +53,7 @@ test("a finished run can be resumed to more epochs, but not to fewer", async () 
   const short = await train({ out, epochs: 2 });
   expect(await train({ out, epochs: 2, resume: true })).toEqual(short);
   expect(await train({ out, resume: true })).toEqual(await train({ out: scratch("model.safetensors") }));
-  await expect(train({ out, epochs: 2, resume: true })).rejects.toThrow("--epochs: ");
+  await expect(train({ out, epochs: 2, resume: true })).rejects.toThrow("epochs: ");
 });
 
 test.each([
@@ -78,10 +78,10 @@ test("refuses changed options and data by name, and changes no file", async () =
   await train({ out, epochs: 1 });
   const before = readFileSync(beside(out, ".checkpoint"));
   const changes: [Partial<TrainOptions>, RegExp][] = [
-    [{ dim: 9 }, /^--dim: .* has 8, not 9/],
-    [{ minCount: 77 }, /^--min-count: /],
-    [{ train: stories(12).toReversed() }, /^--train: /],
-    [{ valid: undefined }, /^--valid: /],
+    [{ dim: 9 }, /^dim: .* has 8, not 9/],
+    [{ minCount: 77 }, /^minCount: /],
+    [{ train: stories(12).toReversed() }, /^train: /],
+    [{ valid: undefined }, /^valid: /],
   ];
   for (const [change, message] of changes)
     await expect(train({ out, resume: true, ...change })).rejects.toThrow(message);
@@ -96,7 +96,7 @@ test("replaces none of a run's files without force, and resume is no way around 
   expect([out, log].map((path) => readFileSync(path, "utf8"))).toEqual(["precious", "precious"]);
 
   await train({ out, epochs: 1, force: true });
-  await expect(train({ out })).rejects.toThrow("--resume to go on or --force");
+  await expect(train({ out })).rejects.toThrow("resume: true to go on or force: true");
 });
 
 test("a second run on the same output is refused before it reads its data, under any name", async () => {

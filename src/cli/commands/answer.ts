@@ -1,7 +1,7 @@
 import type { Answer } from "../../index.js";
 import { oneLine, tsvCell } from "../../io/cells.js";
 import { percent } from "../../report/markup.js";
-import { answeringOptions, command } from "../options.js";
+import { answeringOptions, command, deviceOf } from "../options.js";
 import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
 
 export const answer = command({
@@ -13,9 +13,9 @@ export const answer = command({
       import("../../index.js"),
       import("../progress.js"),
     ]);
-    const reader = await loadReader(args.model, args);
+    const reader = await loadReader(args.model, deviceOf(args));
     noteDevice(reader.device);
-    const data = await loadQuestions(args.data, args);
+    const data = await loadQuestions(args.data, { split: args.split });
     noteCounts(data.counts);
     noteUnknown(await reader.familiarity(data));
     let unanswered = 0;

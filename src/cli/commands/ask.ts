@@ -1,7 +1,7 @@
 import type { Reply } from "../../index.js";
 import { percent } from "../../report/markup.js";
 import { askAbout, askingOptions } from "../asking.js";
-import { command, JSON_OPTION, number } from "../options.js";
+import { command, deviceOf, JSON_OPTION, number } from "../options.js";
 import { print } from "../output.js";
 
 const TOP = 5;
@@ -11,13 +11,14 @@ const SUPPORT = { most: 3, least: 0.1 };
 export const ask = command({
   command: "ask <question> [file]",
   describe: "Fill a question's blank with a name from plain text",
+  takesDash: true,
   builder: (parser) =>
     askingOptions(parser)
       .options({ top: number("Candidates to print", TOP), ...JSON_OPTION })
       .example('$0 ask "[X] presents a child with a bionic arm" article.txt', ""),
   async handler(args) {
     const { loadReader } = await import("../../index.js");
-    const reply = await askAbout(await loadReader(args.model, args), { ...args, top: args.top ?? TOP });
+    const reply = await askAbout(await loadReader(args.model, deviceOf(args)), { ...args, top: args.top ?? TOP });
     await print(args.json ? JSON.stringify(reply) : describe(reply));
   },
 });

@@ -2,7 +2,7 @@ import type { Correlation, Interval } from "../../index.js";
 import { checkNotInputs } from "../../io/overwriting.js";
 import { DEFAULTS } from "../../metrics/defaults.js";
 import { optionError } from "../../options.js";
-import { command, JSON_OPTION, number, path, repeatable } from "../options.js";
+import { command, JSON_OPTION, number, path } from "../options.js";
 import { counted, note, print } from "../output.js";
 import { formatInterval, RESAMPLING_OPTIONS } from "../scoring.js";
 
@@ -10,7 +10,7 @@ export const correlate = command({
   command: "correlate <scores>",
   describe: "Measure how well scores agree with people's",
   builder: (parser) =>
-    repeatable(parser, "exclude")
+    parser
       .positional("scores", { type: "string", demandOption: true, describe: "What dynctx score --out wrote" })
       .options({
         "human-system": path("A human score for each system, for Pearson"),

@@ -1,13 +1,13 @@
 import type { Evaluation, Reader } from "../../index.js";
 import { percent } from "../../report/markup.js";
-import { answeringOptions, command, path, repeatable } from "../options.js";
+import { answeringOptions, command, deviceOf, path } from "../options.js";
 import { counted, note, noteCounts, noteDevice, noteUnknown, print } from "../output.js";
 
 export const evaluate = command({
   command: "evaluate <data>",
   describe: "Measure a model's accuracy on questions with answers",
   builder: (parser) =>
-    answeringOptions(repeatable(parser, "model")).options({
+    answeringOptions(parser).options({
       model: { ...path("A model from dynctx-train; repeat it for an ensemble"), array: true, demandOption: true },
     }),
   async handler(args) {
@@ -16,10 +16,10 @@ export const evaluate = command({
       import("../progress.js"),
     ]);
     const readers: Reader[] = [];
-    for (const model of args.model) readers.push(await loadReader(model, args));
+    for (const model of args.model) readers.push(await loadReader(model, deviceOf(args)));
     const [reader, ...ensemble] = readers;
     noteDevice(reader.device);
-    const data = await loadQuestions(args.data, args);
+    const data = await loadQuestions(args.data, { split: args.split });
     noteCounts(data.counts);
     for (const one of readers) noteUnknown(await one.familiarity(data));
     const result = await withProgress((progress) =>

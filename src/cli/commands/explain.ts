@@ -3,12 +3,13 @@ import { checkNotInputs } from "../../io/overwriting.js";
 import { SPLITS } from "../../io/splits.js";
 import { percent } from "../../report/markup.js";
 import { askAbout, askingOptions, passageFile } from "../asking.js";
-import { choice, command, path } from "../options.js";
+import { choice, command, deviceOf, path } from "../options.js";
 import { note } from "../output.js";
 
 export const explain = command({
   command: "explain [question] [file]",
   describe: "Write an HTML page that shows how a question was answered",
+  takesDash: true,
   builder: (parser) =>
     askingOptions(parser).options({
       out: { ...path("The page to write"), demandOption: true },
@@ -31,11 +32,11 @@ export const explain = command({
     ]);
     await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)], [args.data]);
     await withOutputs([args.out], args, async () => {
-      const reader = await loadReader(args.model, args);
+      const reader = await loadReader(args.model, deviceOf(args));
       const reply =
         args.data === undefined
           ? await askAbout(reader, args)
-          : await reader.explain(await loadQuestions(args.data, args), args);
+          : await reader.explain(await loadQuestions(args.data, { split: args.split }), { id: args.id });
       await writeAtomically(args.out, explanationPage(reply));
       note(
         `${args.out} explains the answer ${JSON.stringify(reply.answer)} (${percent(reply.candidates[0].probability)}).`,

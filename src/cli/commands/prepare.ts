@@ -1,4 +1,4 @@
-import { command, JSON_OPTION, path, QUOTING_OPTION, repeatable } from "../options.js";
+import { command, JSON_OPTION, path, QUOTING_OPTION } from "../options.js";
 import { counted, note, print } from "../output.js";
 
 const NOTE_INTERVAL_MS = 10_000;
@@ -11,7 +11,7 @@ export const prepare = command({
   command: "prepare <inputs..>",
   describe: "Turn raw English text into questions to train on",
   builder: (parser) =>
-    repeatable(parser, "inputs")
+    parser
       .positional("inputs", {
         type: "string",
         array: true,
@@ -27,7 +27,7 @@ export const prepare = command({
         ...QUOTING_OPTION,
         ...JSON_OPTION,
       }),
-  async handler(args) {
+  async handler({ inputs, json, ...args }) {
     const library = await import("../../reader/cloze/prepare.js");
     let notedAt = performance.now();
     const onProgress = ({ documents }: { documents: number }): void => {
@@ -35,13 +35,11 @@ export const prepare = command({
       note(`preparing: ${counted(documents, "document")}`);
       notedAt = performance.now();
     };
-    const result = await library.prepare(args.inputs, { ...args, onProgress });
+    const result = await library.prepare(inputs, { ...args, onProgress });
     const { documents, unused, skippedFiles, passages, questions } = result;
     if (skippedFiles > 0) note(`Skipped ${counted(skippedFiles, "file")} of another kind.`);
     if (unused > 0) note(`No question came from ${counted(unused, "document")}.`);
     const made = `${counted(questions, "question")} on ${counted(passages, "passage")}`;
-    await print(
-      args.json ? JSON.stringify(result) : `${args.out} holds ${made}, from ${counted(documents, "document")}.`,
-    );
+    await print(json ? JSON.stringify(result) : `${args.out} holds ${made}, from ${counted(documents, "document")}.`);
   },
 });

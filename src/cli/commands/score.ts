@@ -1,7 +1,7 @@
 import type { ScoreOptions, Scores, TranslatorTrainingPlan } from "../../index.js";
 import { DEFAULTS } from "../../metrics/defaults.js";
 import { PAPER_PRESET, DEFAULTS as TRANSLATOR } from "../../seq2seq/defaults.js";
-import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, repeatable } from "../options.js";
+import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path } from "../options.js";
 import { counted, note, noteDevice, print } from "../output.js";
 import { EXIT } from "../run.js";
 import { decimalsOf, formatInterval, METHOD_OPTIONS, RESAMPLING_OPTIONS } from "../scoring.js";
@@ -10,7 +10,7 @@ export const score = command({
   command: "score [systems..]",
   describe: "Score translations against a reference",
   builder: (parser) =>
-    repeatable(parser, "systems", "reference")
+    parser
       .positional("systems", {
         type: "string",
         array: true,

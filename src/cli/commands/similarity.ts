@@ -6,11 +6,11 @@ import { decimalsOf, METHOD_OPTIONS } from "../scoring.js";
 export const similarity = command({
   command: "similarity [first] [second]",
   describe: "Score how alike two sentences are",
+  takesDash: true,
   builder: (parser) =>
     parser
       .positional("first", { type: "string", describe: "A sentence; put -- before one that starts with a dash" })
       .positional("second", { type: "string", describe: "Another sentence" })
-      .nargs({ first: 1, second: 1 }) // or yargs would empty a "-"
       .options({
         pairs: path("A file of pairs instead: tab-separated, .csv or .jsonl"),
         ...METHOD_OPTIONS,
@@ -18,7 +18,7 @@ export const similarity = command({
         ...JSON_OPTION,
       }),
   async handler({ first, second, pairs, ...args }) {
-    const sentences = [first, second, ...args._.slice(1).map(String)].filter((text) => text !== undefined);
+    const sentences = [first, second].filter((text) => text !== undefined);
     if (sentences.length !== (pairs === undefined ? 2 : 0)) {
       throw optionError("pairs", "give either this file or two sentences, each in quotes.");
     }

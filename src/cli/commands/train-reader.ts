@@ -51,9 +51,11 @@ export const trainReader = command({
       .options({ ...FILES, ...SETTINGS, ...DEVICE_OPTIONS, ...JSON_OPTION })
       .group(Object.keys(FILES), "Files:")
       .group(Object.keys(SETTINGS), "Training:"),
-  async handler(args) {
+  async handler({ json, ...args }) {
     const library = await import("../../index.js");
-    await runTraining(args, describe, (run) => library.trainReader({ ...args, ...run, onStart: notePlan }));
+    await runTraining({ ...args, json }, describe, (run) =>
+      library.trainReader({ ...args, ...run, onStart: notePlan }),
+    );
   },
 });
 

@@ -57,23 +57,26 @@ const TRAINING = {
 export const trainSeq2seq = command({
   command: "seq2seq",
   describe: "Train the translator on sentence pairs",
+  greedy: true,
   builder: (parser) =>
     parser
       .options({ ...FILES, ...MODEL, ...TRAINING, ...DEVICE_OPTIONS, ...JSON_OPTION })
       .group(Object.keys(FILES), "Files:")
       .group(Object.keys(MODEL), "Model:")
       .group(Object.keys(TRAINING), "Training:"),
-  async handler(args) {
+  async handler({ json, ...args }) {
     const pairs = { train: pairSource("train", args.train), valid: args.valid && pairSource("valid", args.valid) };
     const { trainTranslator } = await import("../../index.js");
-    await runTraining(args, describe, (run) => trainTranslator({ ...args, ...pairs, ...run, onStart: notePlan }));
+    await runTraining({ ...args, json }, describe, (run) =>
+      trainTranslator({ ...args, ...pairs, ...run, onStart: notePlan }),
+    );
   },
 });
 
 function pairSource(option: string, paths: readonly string[]): PairSource {
   if (paths.length === 1) return paths[0];
   if (paths.length === 2) return { source: paths[0], target: paths[1] };
-  throw optionError(option, `expected SOURCE TARGET or one TSV file, got ${paths.length} files.`);
+  throw optionError(option, `expected SOURCE TARGET or one table, got ${paths.length} files.`);
 }
 
 function notePlan({

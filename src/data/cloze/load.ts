@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { DynctxError, throwIfAborted } from "../../errors.js";
+import { DynctxError, throwIfAborted, unlessAborted } from "../../errors.js";
 import { membersOf } from "../../io/archives.js";
 import { isIterable, located } from "../../io/input.js";
 import { SPLITS, type Split, splitOf } from "../../io/splits.js";
+import { SIGNAL_OPTION } from "../../option-types.js";
 import { checkOptions } from "../../options.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import { forEachRecord } from "./layouts.js";
@@ -20,12 +21,12 @@ export interface LoadOptions {
   readonly signal?: AbortSignal;
 }
 
-const optionsSchema = z.object({ split: z.enum(SPLITS).default("test") });
+export const LOAD_OPTIONS = { split: z.enum(SPLITS).default("test"), ...SIGNAL_OPTION };
 
 /** Reads and checks questions once, for use in any number of calls. */
 export async function loadQuestions(source: ClozeSource, options: LoadOptions = {}): Promise<ClozeSet> {
-  const { split } = checkOptions(optionsSchema, options);
-  const [set] = await loadSplits(source, options.signal, split);
+  const { split, signal } = checkOptions(LOAD_OPTIONS, options);
+  const [set] = await unlessAborted(loadSplits(source, signal, split), signal);
   return set;
 }
 

@@ -1,3 +1,4 @@
+import { option } from "../../errors.js";
 import { optionError } from "../../options.js";
 import { fold } from "../tokens.js";
 import { forEachVector, vectorSize } from "./file.js";
@@ -23,7 +24,10 @@ export interface WordVectors {
 export async function checkVectors(path: string, dim: number): Promise<void> {
   const size = await vectorSize(path);
   if (size === dim) return;
-  throw optionError("vectors", `${path} has vectors of size ${size}, but the model's is ${dim}. Pass --dim ${size}.`);
+  throw optionError(
+    "vectors",
+    `${path} has vectors of size ${size}, but the model's is ${dim}. Pass ${option("dim", size)}.`,
+  );
 }
 
 /**

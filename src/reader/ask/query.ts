@@ -5,6 +5,7 @@ import { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Id } from "../../data/cloze/record.js";
 import { BLANK } from "../../data/tokens.js";
+import { option } from "../../errors.js";
 import { checkLimit, InputError, located } from "../../io/input.js";
 import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
@@ -54,7 +55,7 @@ export function queryOfText(text: string, question: string, entities?: readonly 
 function whyNoName({ sentences }: MarkedText, entities?: readonly GivenEntity[]): string {
   if (sentences.length === 0) return "the text is empty.";
   if (entities) return "the text mentions none of the given entities. Spell them as it does.";
-  return "no name was found in the text. Names are found by their capitals, in English; for other text, give each with --entity.";
+  return `no name was found in the text. Names are found by their capitals, in English; for other text, give them with ${option("entities")}.`;
 }
 
 /** Without a blank, the first word that asks stands for it. Questions in training have no final stop. */

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { checkOptions } from "../../options.js";
 import type { GivenEntity } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";
 import { type Familiarity, familiarityOf } from "../cloze/familiarity.js";
@@ -47,14 +46,10 @@ export interface Reply extends Familiarity {
 }
 
 const name = z.string().regex(/\S/, "expected a name, got an empty one");
-const optionsSchema = z.object({
+export const ASK_OPTIONS = {
   entities: z.array(z.union([name, z.array(name).min(1)], "expected a name or a list of names")).optional(),
   top: z.int().min(1).optional(),
-});
-
-export function checkAskOptions(options: AskOptions): AskOptions {
-  return checkOptions(optionsSchema, options);
-}
+};
 
 export async function reply(model: ReaderModel, query: Query, top?: number): Promise<Reply> {
   const { passage, lexicon, question, absent } = query;

@@ -4,7 +4,7 @@ import { candidateCount, type Passage, type Question } from "../../data/cloze/pa
 import type { Id } from "../../data/cloze/record.js";
 import { logSoftmax } from "../../nn/losses.js";
 import { Tape } from "../../nn/tape.js";
-import { checkOptions } from "../../options.js";
+import { callback, SIGNAL_OPTION } from "../../option-types.js";
 import type { DeviceSettings } from "../../runtime/device.js";
 import { Batcher } from "../../serving/batcher.js";
 import type { CallOptions } from "../../serving/loaded-model.js";
@@ -59,7 +59,7 @@ const SHARED_BATCH = { items: 512, tokens: 1 << 14 };
 
 const batchers = new WeakMap<ReaderModel, Batcher<Asked, Scored[]>>();
 
-const optionsSchema = z.object({ batch: z.int().min(1).default(DEFAULT_ANSWERING_BATCH) });
+export const ANSWER_OPTIONS = { batch: z.int().min(1).optional(), onProgress: callback, ...SIGNAL_OPTION };
 
 export async function* answer(model: ReaderModel, set: ClozeSet, options: AnswerOptions): AsyncGenerator<Answer> {
   // Questions that share a passage are scored together, wherever they stood.
@@ -83,7 +83,7 @@ export async function* score(
   { backend, threads }: DeviceSettings = model.device.settings,
 ): AsyncGenerator<Scored[]> {
   const mostRows = backend === "cpu" ? Math.min(threads * ROWS_A_THREAD, MOST_ROWS) : MOST_ROWS;
-  const batches = splitIntoBatches(set.passages, checkOptions(optionsSchema, options).batch, mostRows);
+  const batches = splitIntoBatches(set.passages, options.batch ?? DEFAULT_ANSWERING_BATCH, mostRows);
   const total = countQuestions(set.passages);
   function* groups(): Generator<Asked[]> {
     for (const passages of batches) yield passages.map((passage) => ({ passage, lexicon: set.lexicon }));
