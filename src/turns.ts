@@ -1,6 +1,7 @@
 // Long work in JavaScript shares the event loop: `if (isOverdue()) await giveTurn()` between its pieces.
 
 import { setImmediate } from "node:timers/promises";
+import { throwIfAborted } from "./errors.js";
 
 const SLICE_MS = 4;
 let lastTurnAt = performance.now();
@@ -35,8 +36,11 @@ export function atOnce<Result>(work: Pausable<Result>): Result {
   return state.value;
 }
 
-export async function inTurns<Result>(work: Pausable<Result>): Promise<Result> {
+export async function inTurns<Result>(work: Pausable<Result>, signal?: AbortSignal): Promise<Result> {
   let state = work.next();
-  for (; !state.done; state = work.next()) if (isOverdue()) await giveTurn();
+  for (; !state.done; state = work.next()) {
+    if (isOverdue()) await giveTurn();
+    throwIfAborted(signal);
+  }
   return state.value;
 }

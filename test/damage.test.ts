@@ -13,6 +13,11 @@ import { KINDS } from "./support/kinds.js";
 const CPU = { backend: "cpu", precision: "fp32", threads: 1 } as const;
 const EFFORT = Number(process.env.DYNCTX_PROPERTY_EFFORT ?? 1);
 
+/** As version 0.1.0 wrote them, so that damage gets past the first check. */
+function withoutChecksum(path: string): Buffer {
+  return Buffer.from(readFileSync(path, "latin1").replace("dynctxChecksum", "unusedChecksum"), "latin1");
+}
+
 /** Passes if every case succeeds or fails with one of the codes, and some do each. */
 async function survives<Case>(
   cases: fc.Arbitrary<Case>,
@@ -92,7 +97,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
 
   test("a model file that is cut or altered", async () => {
     const path = await trained();
-    await survives(damaged(readFileSync(path)), 60, ["INVALID_MODEL"], async (bytes) => {
+    await survives(damaged(withoutChecksum(path)), 60, ["INVALID_MODEL"], async (bytes) => {
       writeFileSync(path, bytes);
       const { model, call } = await load(path);
       await using _ = model;
@@ -103,7 +108,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
   test("a checkpoint that is cut or altered", async () => {
     const out = await trained();
     const path = out.replace("safetensors", "checkpoint");
-    await survives(damaged(readFileSync(path)), 15, ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED"], async (bytes) => {
+    await survives(damaged(withoutChecksum(path)), 15, ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED"], async (bytes) => {
       writeFileSync(path, bytes);
       await (await train({ out, epochs: 1, optimizer: "rmsprop", resume: true })).model.dispose();
     });
