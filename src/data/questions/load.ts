@@ -1,11 +1,13 @@
 import { throwIfAborted, unlessAborted } from "../../errors.js";
 import { peek } from "../../io/bytes.js";
 import { InputError, invalidData, isIterable, located } from "../../io/input.js";
+import type { TableOptions } from "../../io/quoting.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import { jsonItems } from "./json-items.js";
 import { bytesFromStart, recordsFromStart } from "./look-ahead.js";
 import { placeAnswer, type SpanAnswer } from "./placing.js";
 import { type GivenQuestion, questionsIn, type SpanRecord } from "./records.js";
+import { QUESTION_TABLE, questionOfRow } from "./tables.js";
 import { HEAD_BYTES, isPaths, startsJson, taskOf } from "./task.js";
 
 export { type SpanAnswer, taskOf };
@@ -47,11 +49,11 @@ interface Entry {
 
 export async function loadSpanQuestions(
   source: SpanSource,
-  { signal }: { readonly signal?: AbortSignal } = {},
+  { signal, quoting }: TableOptions & { readonly signal?: AbortSignal } = {},
 ): Promise<SpanSet> {
   if (!isIterable(source)) throw invalidData("Give the questions as a path, several paths, or a list of records.");
   const paths = typeof source === "string" ? [source] : isPaths(source) ? source : undefined;
-  const parts = paths?.map((path) => ({ name: path, entries: inFile(path) })) ?? [
+  const parts = paths?.map((path) => ({ name: path, entries: inFile(path, quoting) })) ?? [
     { name: "the records", entries: inMemory(source as Iterable<unknown>) },
   ];
   const builder = new SetBuilder(signal);
@@ -59,9 +61,14 @@ export async function loadSpanQuestions(
   return builder.finish(parts.map(({ name }) => name).join(", "));
 }
 
-async function* inFile(path: string): AsyncGenerator<Entry> {
+async function* inFile(path: string, quoting: TableOptions["quoting"]): AsyncGenerator<Entry> {
   const { head, chunks } = await peek(bytesFromStart(path), HEAD_BYTES);
-  if (!startsJson(head.toString("utf8", 0, HEAD_BYTES))) throw invalidData(`${path}: this is not JSON.`);
+  if (!startsJson(head.toString("utf8", 0, HEAD_BYTES))) {
+    const { readRows } = await import("../../io/table.js");
+    for await (const { row, line } of readRows(path, QUESTION_TABLE, { quoting, input: chunks }))
+      yield { questions: questionOfRow(row), place: `${path}:${line}` };
+    return;
+  }
   for await (const items of jsonItems(path, chunks))
     for (const { value, place } of items) yield { questions: questionsIn(value), place };
 }

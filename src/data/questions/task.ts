@@ -1,6 +1,9 @@
+import { stat } from "node:fs/promises";
 import { invalidData, isIterable } from "../../io/input.js";
+import type { Layout } from "../../io/table.js";
 import { firstBytes, firstRecord } from "./look-ahead.js";
 import { isClozeRecord, isSpanRecord, MIXED } from "./records.js";
+import { QUESTION_TABLE } from "./tables.js";
 
 type Task = "span" | "cloze";
 
@@ -32,9 +35,32 @@ export function startsJson(head: string): boolean {
   return /^\s*(\{|\[\s*(\{|\]|$))/.test(head);
 }
 
+/** Whether a file holds questions of either kind with their answers. A pipe is not looked at. */
+export async function holdsLabelledQuestions(path: string): Promise<boolean> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) return false;
+  const head = await headOf(path);
+  if (startsJson(head)) {
+    const has = (key: string): boolean => new RegExp(`"${key}"\\s*:`, "i").test(head);
+    return (has("context") || (has("passage") && has("questions"))) && has("question") && has("answers?");
+  }
+  const { answer = [], answers = [] } = QUESTION_TABLE.optional ?? {};
+  return hasColumns(head, { needed: { ...QUESTION_TABLE.needed, answer: [...answer, ...answers] } });
+}
+
 async function taskOfFile(path: string): Promise<Task> {
-  const head = (await firstBytes(path, HEAD_BYTES)).toString("utf8", 0, HEAD_BYTES);
-  if (!startsJson(head)) return "cloze";
-  const isSpan = /"(context|paragraphs|data|answer_start)"\s*:/i.test(head) && !/"passage"\s*:/i.test(head);
+  const head = await headOf(path);
+  const isSpan = startsJson(head)
+    ? /"(context|paragraphs|data|answer_start)"\s*:/i.test(head) && !/"passage"\s*:/i.test(head)
+    : await hasColumns(head, QUESTION_TABLE);
   return isSpan ? "span" : "cloze";
+}
+
+async function headOf(path: string): Promise<string> {
+  return new TextDecoder().decode((await firstBytes(path, HEAD_BYTES)).subarray(0, HEAD_BYTES));
+}
+
+async function hasColumns(head: string, layout: Layout<string, string>): Promise<boolean> {
+  if (!/question|query/i.test(head)) return false; // spares loading the table reader
+  const { hasHeader } = await import("../../io/table.js");
+  return hasHeader(head.split("\n"), layout);
 }
