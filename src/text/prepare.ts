@@ -1,11 +1,14 @@
 import { z } from "zod";
 import type { ClozeRecord } from "../data/cloze/record.js";
+import { isSpanRecord } from "../data/questions/records.js";
+import { holdsLabelledQuestions } from "../data/questions/task.js";
 import { DynctxError, option, throwIfAborted, untilAborted } from "../errors.js";
-import { isIterable, locating } from "../io/input.js";
+import { invalidData, isIterable, located, locating } from "../io/input.js";
 import { TABLE_OPTIONS } from "../io/table.js";
 import { callback, SIGNAL_OPTION } from "../option-types.js";
 import { checkArgument, checkOptions } from "../options.js";
-import { giveTurn, isOverdue } from "../turns.js";
+import { giveTurn, inTurns, isOverdue } from "../turns.js";
+import { abortable } from "./abortable.js";
 import { type ColumnOptions, documentsIn, type Placed, parseDocument, type TextDocument } from "./documents.js";
 import { recordsOf } from "./questions.js";
 
@@ -38,6 +41,9 @@ export const PREPARE_OPTIONS = {
   onProgress: callback,
 };
 
+/** In a document's place, the path of a file of a folder that could hold questions. */
+const TABLE_OR_JSON = /^(.*\.(?:[ct]sv|jsonl|ndjson)(?:\.gz)?):\d+$/is;
+
 type Tally = { -readonly [Key in keyof Prepared]: number };
 
 /** Makes questions from raw text, as records that training and answering take. */
@@ -54,25 +60,45 @@ export function newTally(): Tally {
 export async function* tallied(source: TextSource, options: PrepareOptions, tally: Tally): AsyncGenerator<ClozeRecord> {
   checkArgument("texts", source, isIterable(source), "a path, or a list of paths and documents");
   for await (const input of untilAborted(typeof source === "string" ? [source] : source, options.signal)) {
+    if (typeof input === "string") await checkNotLabelled(input, options);
+    let checked = input;
     const documents =
       typeof input === "string" ? documentsIn(input, options, () => tally.skippedFiles++) : [inMemory(input, tally)];
     for await (const { document, place } of untilAborted(documents, options.signal)) {
+      const [, file] = TABLE_OR_JSON.exec(place) ?? [];
+      if (file && file !== checked) await checkNotLabelled(file, options);
+      checked = file;
       if (isOverdue()) await giveTurn();
       throwIfAborted(options.signal);
-      const records = locating(place, () => recordsOf(document));
+      const records = await inTurns(abortable(recordsOf(document), options.signal)).catch((error: unknown) => {
+        throw located("INVALID_DATA", place, error);
+      });
       tally.documents++;
       if (records.length === 0) tally.unused++;
       tally.passages += records.length;
       for (const { questions } of records) tally.questions += questions.length;
       options.onProgress?.({ ...tally });
-      yield* records;
+      for (const record of records) {
+        yield record;
+        if (isOverdue()) await giveTurn();
+      }
     }
   }
   if (tally.questions === 0) throw new DynctxError("INVALID_DATA", whyNone(tally));
 }
 
+/** Making questions from its texts would drop those that people wrote. Naming a summary shows that this is meant. */
+async function checkNotLabelled(path: string, { summaryColumn }: ColumnOptions): Promise<void> {
+  if (summaryColumn || !(await holdsLabelledQuestions(path))) return;
+  throw invalidData(
+    `${path} already holds questions with their answers. Training takes this file as it is, without preparing.`,
+  );
+}
+
 function inMemory(given: TextDocument, { documents }: Tally): Placed {
   const place = `document ${documents + 1}`;
+  if (isSpanRecord(given) && ["question", "qas", "paragraphs"].some((key) => key in given))
+    throw invalidData(`${place} is already a question. Training takes such records as they are, without preparing.`);
   return { document: locating(place, () => parseDocument(given, `${documents}`)), place };
 }
 

@@ -4,41 +4,70 @@ import type { ClozeRecord, QuestionRecord } from "../data/cloze/record.js";
 import { BLANK } from "../data/tokens.js";
 import { checkLimit } from "../io/input.js";
 import { LIMITS } from "../io/limits.js";
+import type { Pausable } from "../turns.js";
 import type { TextDocument } from "./documents.js";
-import { MarkedText, namesIn, type Sentence, spaced, type Token } from "./marked-text.js";
-import { splitSentences } from "./sentences.js";
-import { splitWords } from "./words.js";
+import { MarkedText, namesIn, type Sentence, sentencesOf, spaced, type Token } from "./marked-text.js";
+import { sentenceAround } from "./sentences.js";
 
 /** A text without a summary is cut into passages of about CNN QA's mean length. */
 const PASSAGE_TOKENS = 750;
+/** A longer text is marked a part at a time, since its words take a hundred times its size. */
+const PART_CHARACTERS = 1 << 20;
 /** The sentences that stay between two that are taken out. */
 const GAP = 4;
 const TAKEN_TOKENS = { from: 5, to: 60 };
 
 /** One record if the document has a summary, and otherwise one for each stretch of it. None lacks questions. */
-export function recordsOf({ id, text, summary, entities }: TextDocument & { readonly id: string }): ClozeRecord[] {
+export function* recordsOf({
+  id,
+  text,
+  summary,
+  entities,
+}: TextDocument & { readonly id: string }): Pausable<ClozeRecord[]> {
+  const lines = [summary ?? []].flat().join("\n");
   checkLimit(text.length, LIMITS.textCharacters, "characters in a text", "Split it.");
-  const marked = new MarkedText(text, entities);
-  const highlights = [summary ?? []].flat().flatMap(sentencesOf);
-  const asked = highlights.map((highlight) => marked.markQuestion(highlight));
-  const records =
-    asked.length > 0
-      ? [record(id, marked.sentences, asked, marked.names)]
-      : stretchesOf(marked.sentences).map((stretch, at) => {
-          const { kept, taken } = takeOut(stretch);
-          return record(`${id}-${at}`, kept, taken, marked.names);
-        });
+  checkLimit(lines.length, LIMITS.sentenceCharacters, "characters in a summary", "Shorten it.");
+  const records: ClozeRecord[] = [];
+  if (/\S/.test(lines)) {
+    const marked = yield* MarkedText.reading(text, entities, LIMITS.passageTokens);
+    records.push(record(id, marked.sentences, yield* highlightsIn(lines, marked), marked.names));
+  } else {
+    for (const part of partsOf(text)) {
+      yield;
+      if (!entities && !/\p{Lu}/u.test(part)) continue; // no name can be found
+      const marked = yield* MarkedText.reading(part, entities, Number.POSITIVE_INFINITY);
+      for (const stretch of stretchesOf(marked.sentences)) {
+        const { kept, taken } = takeOut(stretch);
+        records.push(record(`${id}-${records.length}`, kept, taken, marked.names));
+        yield;
+      }
+    }
+  }
   return records.filter(({ questions }) => questions.length > 0);
 }
 
 /** In a summary, each line stands alone. */
-function sentencesOf(summary: string): string[] {
-  return summary
-    .split("\n")
-    .map((line) => line.replace(/^\s*[-*•]\s/, ""))
-    .flatMap((line) =>
-      splitSentences(splitWords(line), line).map((words) => line.slice(words[0].start, words.at(-1)?.end)),
-    );
+function* highlightsIn(summary: string, marked: MarkedText): Pausable<Token[][]> {
+  const highlights: Token[][] = [];
+  for (const item of summary.split("\n")) {
+    const line = item.replace(/^\s*[-*•]\s/, "");
+    for (const words of sentencesOf(line)) {
+      highlights.push(marked.markQuestion(line.slice(words[0].start, words.at(-1)?.end)));
+      yield;
+    }
+  }
+  return highlights;
+}
+
+function* partsOf(text: string): Generator<string> {
+  let start = 0;
+  while (text.length - start > 1.5 * PART_CHARACTERS) {
+    const near = start + PART_CHARACTERS;
+    const { end } = sentenceAround(text, { start: near, end: near });
+    yield text.slice(start, end);
+    start = end;
+  }
+  yield text.slice(start);
 }
 
 /** Of about equal lengths. */

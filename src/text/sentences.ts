@@ -1,65 +1,113 @@
-import { FUNCTION_WORDS, SHORT_TITLES } from "./english.js";
-import { isCapitalised, type Word } from "./words.js";
+// Finds sentences in raw text, by looking only around its stops and line breaks.
 
-const FULL_STOPS = new Set([".", "。", "．", "｡"]);
-/** These also occur inside sentences, as in '"Why?" she asked'. */
-const WEAK_STOPS = new Set(["!", "?", "！", "？", "..."]);
-const CLOSERS = new Set([")", "]", "」", "』", "）"]);
+import { FUNCTION_WORDS } from "./english.js";
+import { roleOfStop, wordBefore } from "./stops.js";
+import type { Span } from "./words.js";
+
+const STOPS = ".!?…。．｡！？";
+const IS_MARK = new Uint8Array(1 << 16);
+for (const mark of `${STOPS}\n\r`) IS_MARK[mark.charCodeAt(0)] = 1;
+
+/** More stops, the quotes and brackets that close after them, and footnote marks. */
+const CLOSERS = new RegExp(
+  String.raw`(?:[${STOPS})\]」』）"'”’»*_]|\[\d{1,3}\]|[ \t]{1,9}(?:''|-r[rs]b-|[${STOPS})\]」』）"'”’»]{1,4}(?!\S))){0,99}`,
+  "iy",
+);
 /** A line of such a length may have been wrapped, so its end says nothing. */
 const WRAPPED = { from: 40, to: 120 };
-/** A run without any stop, such as a table, is cut here. */
-const MOST_WORDS = 1000;
+/** A list item, a heading, a table's row, or a label such as "Absent:". */
+const OWN_LINE = /^\s*(?:[-*+•]\s|\d{1,3}[.)]\s|#{1,6}\s|\||\p{Lu}[\p{L}-]*(?: [\p{L}-]+)?:(?:\s|$))/u;
+const LOWER = /^\p{Ll}(?!['’]?\p{Lu})/u;
+/** How far from a range its sentence is followed. */
+const REACH = 1000;
 
-/** Groups the words of a text into sentences. */
-export function splitSentences(words: readonly Word[], text: string): Word[][] {
-  const sentences: Word[][] = [];
-  let [first, lineStart] = [0, 0];
-  const breaksAfter = (at: number): number => countBreaks(text, words[at].end, words[at + 1]?.start ?? 0);
-  const closes = (at: number): boolean => {
-    const { text: mark, start, end } = words[at];
-    if (mark !== '"' && mark !== "'") return CLOSERS.has(mark) || isStop(mark);
-    const written = text.slice(start, end);
-    if (/[“‘`«]/.test(written)) return false;
-    return written === "''" || start === words[at - 1].end || !/\S/.test(text[end] ?? "");
-  };
-  for (let at = 0; at < words.length; at++) {
-    const word = words[at];
-    const stopped = isStop(word.text) || (word.key !== word.text && word.text.endsWith("."));
-    while (stopped && at + 1 < words.length && at - first < MOST_WORDS && !breaksAfter(at) && closes(at + 1)) at++;
-    const next = words[at + 1];
-    const breaks = breaksAfter(at);
-    const lineLength = words[at].end - lineStart;
-    const wraps = breaks === 1 && ((lineLength >= WRAPPED.from && lineLength <= WRAPPED.to) || leadsOn(words[at]));
-    const lineEnds = breaks > 0 && next.shape !== "lower" && !wraps;
-    if (breaks > 0) lineStart = next.start;
-    if (!next || lineEnds || at - first >= MOST_WORDS || (stopped && ends(word, words[at], next))) {
-      sentences.push(words.slice(first, at + 1));
-      first = at + 1;
+/** Where the sentence that starts at `start` ends, or `limit` if it goes on past that. */
+export function sentenceEnd(text: string, start: number, limit: number = text.length): number {
+  for (let at = start; at < limit; at++) {
+    if (!IS_MARK[text.charCodeAt(at)]) continue;
+    if (text[at] === "\n" || text[at] === "\r") {
+      const next = skipSpace(text, at, limit);
+      if (at > start && lineEndsSentence(text, at, next)) return backOverSpace(text, at, start);
+      at = next - 1;
+    } else {
+      CLOSERS.lastIndex = at + 1;
+      const end = Math.min(CLOSERS.test(text) ? CLOSERS.lastIndex : at + 1, limit);
+      if (stopEndsSentence(text, start, at, end)) return end;
+      at = end - 1;
     }
   }
-  return sentences;
+  return limit;
 }
 
-function leadsOn({ text, shape }: Word): boolean {
-  return text === "," || text === "、" || (shape === "lower" && FUNCTION_WORDS.has(text));
+/** The sentence that holds a range of characters, or the sentences if it crosses an end. */
+export function sentenceAround(text: string, { start, end }: Span): Span {
+  const limit = Math.min(text.length, end + REACH);
+  const earliest = Math.max(0, start - REACH);
+  let [first, last] = [earliest, earliest];
+  while (last < limit && (last <= start || last < end)) {
+    const next = skipSpace(text, last, limit);
+    if (last <= start) first = Math.min(next, start);
+    last = sentenceEnd(text, next, limit);
+  }
+  return { start: first, end: backOverSpace(text, last, end) };
 }
 
-function isStop(mark: string): boolean {
-  return FULL_STOPS.has(mark) || WEAK_STOPS.has(mark);
+export function skipSpace(text: string, from: number, limit: number = text.length): number {
+  let at = from;
+  while (at < limit && isSpace(text.charCodeAt(at))) at++;
+  return at;
 }
 
-/** `last` is the stop itself, or the quote or bracket that closes after it. */
-function ends(stop: Word, last: Word, next: Word): boolean {
-  if (/^[,;:、]$/.test(next.text) || (last !== stop && /^[とっ]$/.test(next.text))) return false;
-  if (FULL_STOPS.has(stop.text)) return stop.text !== "." || next.start > stop.end || next.shape !== "lower";
-  if (stop.text === "...") return isCapitalised(next) && next.key !== "i";
-  if (WEAK_STOPS.has(stop.text)) return next.shape !== "lower";
-  if (SHORT_TITLES.has(stop.key) || next.shape === "lower") return false;
-  return last !== stop || (next.shape === "capital" && FUNCTION_WORDS.has(next.text));
+export function backOverSpace(text: string, from: number, limit: number): number {
+  let at = from;
+  while (at > limit && isSpace(text.charCodeAt(at - 1))) at--;
+  return at;
 }
 
-function countBreaks(text: string, from: number, to: number): number {
-  let count = 0;
-  for (let at = from; at < to; at++) if (text[at] === "\n") count++;
-  return count;
+export function isSpace(code: number): boolean {
+  return code <= 32 || code === 0xa0 || code === 0x3000 || code === 0xfeff;
+}
+
+/** The stop at `at` and its closers reach to `end`. */
+function stopEndsSentence(text: string, start: number, at: number, end: number): boolean {
+  const nextAt = skipSpace(text, end, Math.min(text.length, end + WRAPPED.to));
+  const next = text.slice(nextAt, nextAt + 16);
+  const isClosed = end > at + 1;
+  if (/^[,;:、]/.test(next) || (isClosed && /^[とっ]/.test(next))) return false;
+  if (text[at] === "…" || text.startsWith("..", at)) return /^\p{Lu}/u.test(next) && !/^I\b/.test(next);
+  if (text[at] === "!" || text[at] === "?") {
+    // Without a space, as in a link's query, only a word shows that a sentence follows.
+    return nextAt > end || isClosed ? !LOWER.test(next) : /^(?:\p{Lu}\p{Ll}*\s|\p{Lo})/u.test(next);
+  }
+  if (text[at] !== ".") return !/^\d．\d/.test(text.slice(at - 1, at + 2).replace(/[０-９]/g, "0"));
+  const role = roleOfStop(text, at);
+  if (role === "inside a word" || role === "leading") return false;
+  if (role === "abbreviation") return isClosed ? !LOWER.test(next) : opensSentence(next);
+  const word = wordBefore(text, at);
+  if (nextAt === end && !isClosed && (!word || LOWER.test(next))) return /^\p{Lo}/u.test(next);
+  if (at - word.length === start && /^\d{1,3}(?:\.\d+)*$/.test(word)) return false; // a list item's number
+  if (!word || !LOWER.test(next)) return true;
+  // Before a lower-case word, in a text with capitals, a short word is an abbreviation that no list has.
+  const isCased = /\p{Lu}/u.test(text.slice(Math.max(start, at - WRAPPED.to), at));
+  return !(isCased && /^\D{1,6}$/.test(word)) || /^(?:i|he|she|it|we|they|then|but)\b/.test(next);
+}
+
+function opensSentence(next: string): boolean {
+  return FUNCTION_WORDS.has(/^\p{Lu}\p{Ll}*(?![\p{L}.])/u.exec(next)?.[0].toLowerCase() ?? "");
+}
+
+/** The white space from the line break at `at` reaches to `next`. */
+function lineEndsSentence(text: string, at: number, next: number): boolean {
+  const [before, after] = [text.slice(Math.max(0, at - 2 * WRAPPED.to), at), text.slice(next, next + WRAPPED.to + 1)];
+  if (LOWER.test(after)) return false;
+  if (next - at > WRAPPED.to || /\n.*\n|\r.*\r/s.test(text.slice(at, next))) return true;
+  const line = before.slice(Math.max(before.lastIndexOf("\n"), before.lastIndexOf("\r")) + 1).trimEnd();
+  const last = line.slice(line.lastIndexOf(" ") + 1);
+  if (FUNCTION_WORDS.has(last) && !/^[-*+•#]/.test(after)) return false;
+  if (OWN_LINE.test(after) || /^(?:#{1,6}|From:|To:|Cc:|Subject:|Date:)\s/.test(line)) return true;
+  if (/[,、]$/.test(last)) return false;
+  if (line.length < WRAPPED.from || line.length > WRAPPED.to) return true;
+  // Wrapping would have kept the next word on this line, if the next line shows that there was room.
+  const [following] = after.split(/[\r\n]/, 1);
+  return line.length + following.split(" ", 1)[0].length < 0.8 * following.length;
 }

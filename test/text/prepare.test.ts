@@ -143,3 +143,20 @@ test("the command reads folders and files, and replaces its output only with --f
   expect(run("--force").status).toBe(0);
   expect(readFileSync(out)).toEqual(written);
 });
+
+test.each([
+  ["a.csv", "context,question,answer\nAnn met Bo. Ann left Bo.,Who left?,Ann\n"],
+  ["a.jsonl", toJsonLines([{ context: TEXT, question: "Who?", answers: { text: ["Omar"] } }])],
+])("says that training takes the labelled questions of %s as they are", async (name, contents) => {
+  for (const source of [scratch(name, contents), folderOf({ [name]: contents })]) {
+    await expect(recordsOf(source, { textColumn: "context" })).rejects.toThrow("Training takes this file as it is");
+  }
+});
+
+test("a huge document is refused before it is all read, and a long one can be aborted midway", async () => {
+  const text = "a. ".repeat(5_000_000);
+  await expect(recordsOf([{ text }])).rejects.toThrow("No question could be made");
+  await expect(recordsOf([{ text, summary: "Ann" }])).rejects.toThrow("100,000 tokens in a passage");
+  const long = recordsOf([{ text: TEXT.repeat(200_000) }], { signal: AbortSignal.timeout(20) });
+  await expect(long).rejects.toMatchObject({ code: "ABORTED" });
+});
