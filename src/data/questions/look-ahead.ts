@@ -6,7 +6,7 @@ import { type Chunks, peek, readBytes } from "../../io/bytes.js";
 type Records<Item> = Iterable<Item> | AsyncIterable<Item>;
 
 const begunRecords = new WeakMap<object, { first: IteratorResult<unknown>; rest: AsyncGenerator<unknown> }>();
-const begunPipes = new Map<string, Chunks>();
+const begunPipes = new Map<string, Promise<{ chunks: Chunks }>>();
 
 export async function firstRecord(records: Records<unknown>): Promise<unknown> {
   if (Array.isArray(records)) return records[0];
@@ -35,17 +35,21 @@ export function recordsFromStart<Item>(records: Records<Item>): Records<Item> {
 
 /** At least `length` bytes, unpacked, if there are as many. */
 export async function firstBytes(path: string, length: number): Promise<Buffer> {
-  const isFile = (await stat(path).catch(() => undefined))?.isFile();
+  const canReopen = await stat(path).then(
+    (stats) => stats.isFile() || stats.isDirectory(),
+    () => true,
+  );
   const source = bytesFromStart(path);
-  const { head, chunks } = await peek(source, length);
-  if (isFile) await source[Symbol.asyncIterator]().return?.();
-  else begunPipes.set(path, chunks);
+  const begun = peek(source, length);
+  if (!canReopen) begunPipes.set(path, begun); // a failure waits too, since opening a pipe again would hang
+  const { head } = await begun;
+  if (canReopen) await source.return(undefined);
   return head;
 }
 
 /** All the bytes, unpacked, whether or not `firstBytes` has seen them. */
-export function bytesFromStart(path: string): Chunks {
+export async function* bytesFromStart(path: string): AsyncGenerator<Buffer> {
   const begun = begunPipes.get(path);
   begunPipes.delete(path);
-  return begun ?? readBytes(path);
+  yield* begun ? (await begun).chunks : readBytes(path);
 }
