@@ -12,7 +12,9 @@ const EPOCHS = { trained: undefined, untrained: 0 };
 type Encoder = keyof typeof EPOCHS;
 
 const ROWS: readonly (readonly [Method, Encoder?])[] = [
+  ["bleu"],
   ["chrf"],
+  ["chrf++"],
   ["aligned"],
   ...(["aligned", "mean", "context"] as const).flatMap((method) => [
     [method, "trained"] as const,

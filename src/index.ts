@@ -5,16 +5,10 @@ export { type ClozeSet, type ClozeSource, type LoadOptions, loadQuestions, type 
 export type { ClozeRecord, QuestionRecord } from "./data/cloze/record.js";
 export type { Pair, PairSource } from "./data/parallel/pairs.js";
 export type { SentencePair } from "./data/parallel/sentence-pairs.js";
-export type { HumanSegmentScore, HumanSystemScore } from "./data/ratings/score-tables.js";
 export type { VectorCoverage } from "./data/vectors/vectors.js";
 export { DynctxError, type ErrorCode } from "./errors.js";
 export { LIMITS } from "./io/limits.js";
-export type { Interval } from "./metrics/bootstrap.js";
-export { type CorrelateOptions, type Correlation, correlate } from "./metrics/correlate.js";
-export type { Method } from "./metrics/defaults.js";
-export { scatterPlot } from "./metrics/plot.js";
-export { type ScoreOptions, type Scores, type SystemScore, score } from "./metrics/score.js";
-export { type SimilarityOptions, similarities, similarity } from "./metrics/similarity.js";
+export * from "./metrics/index.js";
 export { explanationPage } from "./reader/ask/page.js";
 export type { AskOptions, Evidence, RankedName, Reply } from "./reader/ask/reply.js";
 export type { Answer, AnswerOptions, Candidate, Progress } from "./reader/cloze/answering.js";

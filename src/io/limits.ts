@@ -19,6 +19,8 @@ export const LIMITS = {
   sentenceCharacters: 1_000_000,
   /** Scoring with a model compares every token of a line with every token of its reference. */
   encodedLineBytes: 10_000,
+  /** TER fills a table of edits anew for each phrase that it moves. */
+  editedLineBytes: 100_000,
   beam: 64,
   subwords: 100_000,
   /** Over a million words of vocabulary. Parsing hostile JSON takes thirty times its size. */

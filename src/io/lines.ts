@@ -58,15 +58,15 @@ export function checkLineSource(input: unknown): void {
 }
 
 /** All of a file's lines, blank ones too, without their ends. */
-export async function linesOf(path: string): Promise<string[]> {
+export async function linesOf(path: string, input?: AsyncIterable<Uint8Array | string>): Promise<string[]> {
   const blocks: string[][] = [];
-  for await (const lines of readLines(path)) blocks.push(lines.map((line) => line.replace(/\r$/, "")));
+  for await (const lines of readLines(path, input)) blocks.push(lines.map((line) => line.replace(/\r$/, "")));
   return blocks.flat();
 }
 
 /** The lines of a file that should hold one sentence on each. */
-export async function sentencesOf(path: string): Promise<string[]> {
-  const lines = await linesOf(path);
+export async function sentencesOf(path: string, input?: AsyncIterable<Uint8Array | string>): Promise<string[]> {
+  const lines = await linesOf(path, input);
   checkSentenceLines(path, lines);
   return lines;
 }

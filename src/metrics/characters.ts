@@ -3,7 +3,7 @@
 
 import { Ngrams } from "../text/overlap/ngrams.js";
 import { codePoints } from "../text/overlap/symbols.js";
-import { alignedScore, type Comparer, type Side } from "./metric.js";
+import { alignedScore, type Comparer, type Job, type Metric, meanOfLines, type Side } from "./metric.js";
 
 /** In tenths of a cosine: the character itself, and what 0, 1 or 2 agreeing neighbours on one side add. */
 const [ITSELF, NEIGHBOURS, WHOLE] = [4, [0, 2, 3], 10];
@@ -13,7 +13,11 @@ const SPACE = 32;
 const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}]`;
 const IDLE_SPACE = new RegExp(` (?:(?=${UNSPACED})|(?<=${UNSPACED} ))`, "gu");
 
-export function alignCharacters(beta: number): Comparer<number> {
+export function openAligned({ beta }: Job): Metric {
+  return meanOfLines({ model: "none" }, () => alignCharacters(beta));
+}
+
+export function alignCharacters(beta: number): Comparer {
   return (reference) => {
     const wanted = characters(reference);
     const ngrams = new Ngrams([wanted], 2 * REACH + 1);

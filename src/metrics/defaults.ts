@@ -1,6 +1,9 @@
 // Imports nothing, so that --help can show these at no cost.
 
-export const METHODS = ["aligned", "chrf", "context", "mean"] as const;
-export type Method = (typeof METHODS)[number];
-
 export const DEFAULTS = { method: "aligned", resamples: 1000, seed: 1, significance: 0.05, threshold: 25 } as const;
+
+export const BLEU_TOKENIZERS = ["13a", "intl", "zh", "char", "none"] as const;
+
+/** What can be wrong with a line, whatever its score. */
+export const CHECKS = ["empty", "numbers", "placeholders", "tags", "urls"] as const;
+export type Check = (typeof CHECKS)[number];

@@ -1,62 +1,76 @@
 import { throwIfAborted } from "../errors.js";
-import { giveTurn, isOverdue } from "../turns.js";
-import type { Series } from "./bootstrap.js";
-import type { Metric, Statistics } from "./metric.js";
-
-type Lines = readonly string[];
+import { checkLimit, locating } from "../io/input.js";
+import type { Job, Line, Metric } from "./metric.js";
+import type { Series } from "./reweighting.js";
 
 /** Bounds the encoder states that are held at once. */
-const CHUNK_CHARACTERS = 50_000;
+const BATCH_CHARACTERS = 50_000;
+/** Bounds the work on one line between turns of the event loop. */
+const SYSTEMS_AT_ONCE = 64;
 
 export interface Measured {
-  /** Each line's score against its best reference. */
-  readonly lines: number[];
-  /** The statistics behind those scores. */
+  /** Null for a line without references. */
+  readonly lines: (number | null)[];
+  /** Of the other lines. */
   readonly statistics: Series;
 }
 
-/** Measures each system's lines. Texts that repeat on a line are compared once. */
+/** Measures each system against `references[line]`. Texts that repeat on a line are compared once. */
 export async function measure(
   metric: Metric,
-  references: readonly Lines[],
-  systems: readonly Lines[],
+  references: readonly (readonly string[])[],
+  systems: readonly (readonly string[])[],
   signal?: AbortSignal,
 ): Promise<Measured[]> {
-  const total = references[0].length;
-  const results = systems.map<Measured>(() => ({
-    lines: [],
-    statistics: Array.from({ length: metric.width }, () => new Float64Array(total)),
-  }));
-  const better = (best: Statistics, next: Statistics): Statistics =>
-    metric.value(next) > metric.value(best) ? next : best;
-  for (const { start, end, sentences } of chunks([...references, ...systems])) {
-    const compare = await metric.prepare(sentences);
-    for (let line = start; line < end; line++) {
+  const scored = [...references.keys()].filter((line) => references[line].length > 0);
+  const results: Measured[] = [];
+  for (let first = 0; first < systems.length; first += SYSTEMS_AT_ONCE) {
+    const group = systems.slice(first, first + SYSTEMS_AT_ONCE);
+    const measured = group.map<Measured>(() => ({
+      lines: references.map(() => null),
+      statistics: Array.from({ length: metric.width }, () => new Float64Array(scored.length)),
+    }));
+    let place = 0;
+    for (const batch of batches(scored, references, group)) {
       throwIfAborted(signal);
-      const hypotheses = [...new Set(systems.map((system) => system[line]))];
-      const byReference: Statistics[][] = [];
-      for (const reference of references) byReference.push(await Promise.all(hypotheses.map(compare(reference[line]))));
-      const best = new Map(hypotheses.map((text, at) => [text, byReference.map((all) => all[at]).reduce(better)]));
-      for (const [index, system] of systems.entries()) {
-        const statistics = best.get(system[line]) as Statistics;
-        results[index].lines.push(metric.value(statistics));
-        for (let at = 0; at < metric.width; at++) results[index].statistics[at][line] = statistics[at];
+      for (const [at, byHypothesis] of (await metric.statistics(batch)).entries()) {
+        const line = scored[place];
+        for (let system = 0; system < group.length; system++) {
+          const statistics = byHypothesis[batch[at].hypotheses.indexOf(group[system][line])];
+          const { lines, statistics: columns } = measured[system];
+          lines[line] = metric.lineValue(statistics);
+          for (let column = 0; column < columns.length; column++) columns[column][place] = statistics[column];
+        }
+        place++;
       }
-      if (isOverdue()) await giveTurn();
     }
+    results.push(...measured);
   }
   return results;
 }
 
-function* chunks(texts: readonly Lines[]): Generator<{ start: number; end: number; sentences: string[] }> {
-  for (let start = 0, end = 0; start < texts[0].length; start = end) {
-    const sentences = new Set<string>();
-    for (let size = 0; end < texts[0].length && size < CHUNK_CHARACTERS; end++) {
-      for (const text of texts) {
-        sentences.add(text[end]);
-        size += text[end].length + 1;
-      }
-    }
-    yield { start, end, sentences: [...sentences] };
+function* batches(
+  lines: readonly number[],
+  references: readonly (readonly string[])[],
+  systems: readonly (readonly string[])[],
+): Generator<Line[]> {
+  let [batch, size]: [Line[], number] = [[], 0];
+  for (const line of lines) {
+    const hypotheses = systems.map((system) => system[line]).filter((text, at, all) => all.indexOf(text) === at);
+    batch.push({ references: references[line], hypotheses });
+    for (const text of [...references[line], ...hypotheses]) size += text.length + 1;
+    if (size < BATCH_CHARACTERS) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** For a metric whose cost is more than linear in a line's length. */
+export function checkLineLengths(job: Pick<Job, "references" | "systems">, bytes: number, remedy: string): void {
+  for (const { name, lines } of [...job.references, ...job.systems]) {
+    // UTF-8 takes at most three bytes for a unit of UTF-16.
+    const at = lines.findIndex((line) => line && 3 * line.length > bytes && Buffer.byteLength(line) > bytes);
+    if (at >= 0) locating(`Line ${at + 1} of ${name}`, () => checkLimit(Infinity, bytes, "bytes", remedy));
   }
 }

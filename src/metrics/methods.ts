@@ -1,54 +1,53 @@
-import { z } from "zod";
-import type { Pair } from "../data/parallel/pairs.js";
-import { checkLimit, locating } from "../io/input.js";
-import { LIMITS } from "../io/limits.js";
-import { optionError } from "../options.js";
-import { alignCharacters } from "./characters.js";
-import { chrf } from "./chrf.js";
-import { METHODS, type Method } from "./defaults.js";
-import { meanOfLines, type Scorer } from "./metric.js";
-import type { ModelOptions, SpotTrainingOptions } from "./model-scorer.js";
+// Every score is an entry here. Each loads its code when it is opened, so that --help can read the table at no cost.
 
-export const METHOD_OPTIONS = {
-  method: z.enum(METHODS).optional(),
-  model: z.union([z.string(), z.object({ embed: z.function() })], "expected a translator or its file").optional(),
-};
+import type { Job, Metric } from "./metric.js";
 
-/** The lines to compare, and what messages call them. */
-export interface NamedLines {
-  readonly name: string;
-  readonly lines: readonly string[];
+export interface MethodEntry {
+  /** The scores that a system can get. */
+  readonly range: readonly [least: number, most: number];
+  readonly lowerIsBetter?: boolean;
+  /** Scores against a blank reference, as sacreBLEU does. Other methods leave it out. */
+  readonly countsBlank?: boolean;
+  /** Whether it uses a translator's encoder: always, or if one is given. */
+  readonly encoder?: "needed" | "optional";
+  /** Loads whatever the method needs, for the texts of this job. */
+  open(job: Job): Promise<Metric>;
 }
 
-interface Job {
-  readonly method: Method;
-  /** How much more `aligned` weighs recall than precision. */
-  readonly beta: number;
-  readonly texts: readonly NamedLines[];
-  /** From the references' language, to train on if a model is wanted and none is given. */
-  readonly pairs?: readonly Pair[];
-  /** Says how else to get a model. */
-  readonly remedy?: string;
+const standard = () => import("./standard.js");
+const withEncoder = () => import("./encoder.js");
+const PERCENT = { range: [0, 100], countsBlank: true } as const;
+const COSINE = { range: [-1, 1], encoder: "needed" } as const;
+
+const TABLE = {
+  aligned: {
+    range: [0, 1],
+    encoder: "optional",
+    open: async (job) =>
+      job.encoder ? (await withEncoder()).openAligned(job) : (await import("./characters.js")).openAligned(job),
+  },
+  bleu: { ...PERCENT, open: async (job) => (await standard()).openBleu(job) },
+  chrf: { ...PERCENT, open: async () => (await standard()).openChrf(0) },
+  "chrf++": { ...PERCENT, open: async () => (await standard()).openChrf(2) },
+  ter: {
+    range: [0, Infinity],
+    countsBlank: true,
+    lowerIsBetter: true,
+    open: async (job) => (await standard()).openTer(job),
+  },
+  context: { ...COSINE, open: async (job) => (await withEncoder()).openPooled(job, "context") },
+  mean: { ...COSINE, open: async (job) => (await withEncoder()).openPooled(job, "mean") },
+} satisfies Record<string, MethodEntry>;
+
+export type Method = keyof typeof TABLE;
+export const METHODS: Readonly<Record<Method, MethodEntry>> = TABLE;
+export const METHOD_NAMES = Object.keys(TABLE) as Method[];
+
+/** A score times this is higher for a better translation. */
+export function directionOf(method: Method): 1 | -1 {
+  return METHODS[method].lowerIsBetter ? -1 : 1;
 }
 
-/** `aligned` uses a model if one is given or is to be saved, and never trains one only for itself. */
-export async function openScorer(job: Job, options: ModelOptions & SpotTrainingOptions): Promise<Scorer> {
-  const { method, beta, texts, pairs, remedy = "" } = job;
-  const hasModel = options.model !== undefined || options.saveModel !== undefined;
-  if (method === "chrf" || (method === "aligned" && !hasModel)) {
-    const metric = method === "chrf" ? chrf : meanOfLines(() => alignCharacters(beta));
-    return { metric, signature: method === "chrf" ? {} : { model: "none" }, dispose: async () => {} };
-  }
-  if (options.model === undefined && !pairs) throw optionError("method", `${method} needs --model${remedy}.`);
-  for (const text of texts) checkLengths(text);
-  return (await import("./model-scorer.js")).openModelScorer(method, beta, options, pairs ?? []);
-}
-
-function checkLengths({ name, lines }: NamedLines): void {
-  const remedy = "Split the text into sentences, or score it without a model.";
-  for (const [at, line] of lines.entries()) {
-    locating(`Line ${at + 1} of ${name}`, () =>
-      checkLimit(Buffer.byteLength(line), LIMITS.encodedLineBytes, "bytes", remedy),
-    );
-  }
+export function isOutOfHundred(method: Method): boolean {
+  return METHODS[method].range[1] >= 100;
 }

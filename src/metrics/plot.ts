@@ -8,6 +8,8 @@ import { covariance, mean } from "./statistics.js";
 const [WIDTH, HEIGHT] = [800, 560];
 const AREA = { left: 76, right: WIDTH - 28, top: 56, bottom: HEIGHT - 60 };
 const [LETTER_WIDTH, RADIUS, LONGEST_LABEL] = [7, 4, 36];
+/** More labels than this would hide each other and the points. */
+const MOST_LABELS = 100;
 
 /** A rectangle by its left edge and its middle height, one line of text high. */
 interface Box extends Point {
@@ -17,9 +19,10 @@ interface Box extends Point {
 /** A standalone SVG document with a labelled point for each system, and the least-squares line. */
 export function scatterPlot(correlation: Correlation): string {
   checkArgument("correlation", correlation, correlation?.pearson !== undefined, "what correlate resolves to");
-  const { systems, pearson, pearsonInterval } = correlation;
+  const { systems, pearson, pearsonInterval, lowerIsBetter } = correlation;
   const [scores, humans] = [systems.map(({ score }) => score), systems.map(({ human }) => human)];
-  const { parts, at } = grid(AREA, { title: "Metric score", values: scores }, { title: "Human score", values: humans });
+  const across = { title: `Metric score${lowerIsBetter ? " (lower is better)" : ""}`, values: scores };
+  const { parts, at } = grid(AREA, across, { title: "Human score", values: humans });
   const points = systems.map(({ score, human }) => at(score, human));
   const interval = pearsonInterval
     ? ` (95% interval ${pearsonInterval.map((end) => end.toFixed(3)).join(" to ")})`
@@ -27,11 +30,12 @@ export function scatterPlot(correlation: Correlation): string {
   const title = `${systems.length} systems${pearson === null ? "" : `, Pearson ${pearson.toFixed(3)}${interval}`}`;
   const slope = covariance(scores, humans) / covariance(scores, scores);
   const fitted = (score: number): Point => at(score, mean(humans) + slope * (score - mean(scores)));
+  const rising = Float64Array.from(scores).sort();
   const taken: Box[] = points.map(({ x, y }) => ({ x: x - RADIUS, y, width: 2 * RADIUS }));
   return svg(WIDTH, HEIGHT, title, [
     ...parts,
-    ...(pearson === null ? [] : [line(fitted(Math.min(...scores)), fitted(Math.max(...scores)), COLOURS.accent)]),
-    ...systems.flatMap(({ name }, index) => label(name, points[index], taken)),
+    ...(pearson === null ? [] : [line(fitted(rising[0]), fitted(rising[rising.length - 1]), COLOURS.accent)]),
+    ...(systems.length > MOST_LABELS ? [] : systems).flatMap(({ name }, index) => label(name, points[index], taken)),
     ...points.map((point) => dot(point, RADIUS)),
   ]);
 }

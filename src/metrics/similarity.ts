@@ -1,20 +1,24 @@
 import { z } from "zod";
 import { readSentencePairs, type SentencePair } from "../data/parallel/sentence-pairs.js";
+import { unlessAborted } from "../errors.js";
+import type { TableOptions } from "../io/quoting.js";
+import { TABLE_OPTIONS } from "../io/table.js";
 import { checkArgument, checkOptions } from "../options.js";
-import { DEFAULTS, type Method } from "./defaults.js";
+import { DEFAULTS } from "./defaults.js";
+import type { ModelOptions } from "./encoder.js";
 import { measure } from "./measure.js";
-import { METHOD_OPTIONS, openScorer } from "./methods.js";
-import type { ModelOptions } from "./model-scorer.js";
+import type { Method } from "./methods.js";
+import type { TokenizerOptions } from "./metric.js";
+import { METHOD_OPTIONS, withMetrics } from "./opening.js";
 
-export interface SimilarityOptions extends ModelOptions {
+export interface SimilarityOptions extends ModelOptions, TokenizerOptions, TableOptions {
   readonly method?: Method;
 }
 
 /** Neither sentence is the reference, so `aligned` is symmetric here. */
 const BETA = 1;
 
-const optionsSchema = z.object(METHOD_OPTIONS);
-const pairsSchema = z.object({ pairs: z.array(z.tuple([z.string(), z.string()])) });
+const PAIRS = { pairs: z.array(z.tuple([z.string(), z.string()])) };
 
 export async function similarity(first: string, second: string, options: SimilarityOptions = {}): Promise<number> {
   checkArgument("first", first, typeof first === "string", "a string");
@@ -22,17 +26,31 @@ export async function similarity(first: string, second: string, options: Similar
   return (await similarities([[first, second]], options))[0];
 }
 
-/** A score for each pair, from a file or a list. chrF takes the second sentence as the reference. */
+/** A score for each pair, from a file or a list. sacreBLEU's scores take the second sentence as the reference. */
 export async function similarities(
   source: string | readonly SentencePair[],
   options: SimilarityOptions = {},
 ): Promise<number[]> {
-  const { method = DEFAULTS.method } = checkOptions(optionsSchema, options);
-  const given = typeof source === "string" ? await readSentencePairs(source) : source;
-  const { pairs } = checkOptions(pairsSchema, { pairs: given });
-  const name = typeof source === "string" ? source : "the pairs";
-  const texts = [0, 1].map((side) => ({ name, lines: pairs.map((pair) => pair[side]) }));
-  const { metric, dispose } = await openScorer({ method, beta: BETA, texts }, options);
-  const [{ lines }] = await measure(metric, [texts[1].lines], [texts[0].lines], options.signal).finally(dispose);
-  return lines;
+  return (await comparePairs(source, options)).values;
+}
+
+/** With the metric's notes, whose options are still to be spelled. */
+export async function comparePairs(
+  source: string | readonly SentencePair[],
+  options: SimilarityOptions,
+): Promise<{ values: number[]; notes: readonly string[] }> {
+  const settings = checkOptions({ ...METHOD_OPTIONS, ...TABLE_OPTIONS }, options);
+  const { method = DEFAULTS.method, tokenizer, terAsian, signal } = settings;
+  const isFile = typeof source === "string";
+  const pairs = isFile
+    ? await unlessAborted(readSentencePairs(source, settings), signal)
+    : checkOptions(PAIRS, { pairs: source }).pairs;
+  const name = isFile ? source : "the pairs";
+  const [firsts, seconds] = [0, 1].map((side) => ({ name, lines: pairs.map((pair) => pair[side]) }));
+  const job = { references: [seconds], systems: [firsts], beta: BETA, tokenizer, terAsian };
+  return withMetrics([method], job, settings, async ([metric]) => {
+    const references = seconds.lines.map((line) => [line]);
+    const [{ lines }] = await measure(metric, references, [firsts.lines], signal);
+    return { values: lines as number[], notes: metric.notes ?? [] };
+  });
 }

@@ -22,13 +22,13 @@ export class StateScores {
   ) {}
 
   /** The cosine of one vector a sentence. */
-  async pooled(sentences: readonly string[], pooling: Pooling): Promise<Comparer<number>> {
+  async pooled(sentences: readonly string[], pooling: Pooling): Promise<Comparer> {
     const vectors = await this.translator.embed(sentences, { pooling });
     return this.comparer(sentences, vectors, ([cosine]) => cosine);
   }
 
   /** Each state's best cosine on the other side, as an F-score. */
-  async aligned(sentences: readonly string[], beta: number): Promise<Comparer<number>> {
+  async aligned(sentences: readonly string[], beta: number): Promise<Comparer> {
     const states = (await this.translator.encode(sentences)).map((encoded) => encoded.states);
     const side = (best: Float64Array): Side => ({
       matched: best.reduce((sum, cosine) => sum + Math.max(cosine, 0), 0),
@@ -41,7 +41,7 @@ export class StateScores {
     sentences: readonly string[],
     matrices: readonly Float32Array[],
     score: (hypothesis: Float64Array, reference: Float64Array) => number,
-  ): Comparer<number> {
+  ): Comparer {
     const vectors = new Map(sentences.map((sentence, at) => [sentence, this.padded(matrices[at])]));
     return (reference) => async (hypothesis) => {
       const [given, wanted] = [vectors.get(hypothesis), vectors.get(reference)];

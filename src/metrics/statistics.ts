@@ -1,4 +1,4 @@
-import type { Interval } from "./bootstrap.js";
+import type { Interval } from "./resampling.js";
 
 const NORMAL_97_5 = 1.959964;
 

@@ -1,75 +1,93 @@
 // WMT spells one system in several ways: `OPPO` in XML, `OPPO.1201` in human scores, `newstest2020.en-ja.OPPO.1201` as a file.
 
-import type { HumanSystemScore, SystemLines } from "../data/ratings/score-tables.js";
-import { DynctxError } from "../errors.js";
+import type { SystemLines } from "../data/ratings/score-tables.js";
+import { printable } from "../errors.js";
+import { invalidData } from "../io/input.js";
 import { optionError } from "../options.js";
+import { giveTurn } from "../turns.js";
+import { listed } from "./wording.js";
 
 const WMT_FILE = /^\w+\.[a-z]{2,3}-[a-z]{2,3}\.(?:hyp\.(.+)\.[a-z]{2,3}|(.+))$/;
 const SUBMISSION_NUMBER = /\.\d+$/;
 const HUMAN_TRANSLATION = /^(Human|HUMAN)/;
 
+/** One system under all its names, of which the scores' comes first. */
+interface Entrant {
+  readonly names: string[];
+  readonly scored?: SystemLines;
+}
+
 /** Finds the scored system for each name in the human scores, and notes every system that takes no part. */
-export function matchNames(
+export async function matchNames(
   systems: readonly SystemLines[],
-  human: Readonly<Record<"system" | "segment", readonly HumanSystemScore[] | undefined>>,
+  rated: Readonly<Record<"system" | "segment", ReadonlySet<string> | undefined>>,
   exclude: readonly string[],
-): { scoredAs: Map<string, SystemLines>; notes: string[] } {
-  const levels = Object.entries(human).flatMap(([level, rows]) =>
-    rows ? [{ level, names: new Set(rows.map(({ system }) => system)) }] : [],
-  );
-  const rated = [...new Set(levels.flatMap(({ names }) => [...names]))];
-  const scoredAs = new Map<string, SystemLines>();
-  for (const { names } of levels) pairUp(systems, names, scoredAs);
+): Promise<{ scoredAs: Map<string, SystemLines>; notes: string[] }> {
+  const levels = Object.entries(rated).flatMap(([level, names]) => (names ? { level, names } : []));
+  const scored: Entrant[] = systems.map((system) => ({ names: [system.name], scored: system }));
+  const entrants = new Map<string, Entrant>();
+  for (const { names } of levels) {
+    await giveTurn();
+    pairUp(scored, names, entrants);
+  }
+  const ratedNames = [...new Set(levels.flatMap(({ names }) => [...names]))];
+  const unscored = ratedNames.flatMap((name) => (entrants.has(name) ? [] : { names: [name] }));
+  const remaining = new Set<Entrant>([...scored, ...unscored]);
+  await giveTurn();
 
-  const spellings = (system: SystemLines): string[] => [
-    system.name,
-    ...rated.filter((name) => scoredAs.get(name) === system),
-  ];
-  const everyone = [...systems.map(spellings), ...rated.filter((name) => !scoredAs.has(name)).map((name) => [name])];
-  const unknown = exclude.find((name) => !everyone.flat().includes(name));
-  if (unknown !== undefined)
-    throw optionError("exclude", `no system is named ${unknown}. There are ${list(everyone)}.`);
-
+  const list = (group: Iterable<Entrant>): string => listed([...group].map(({ names }) => names[0]));
+  const known = new Set([...systems.map(({ name }) => name), ...ratedNames]);
+  const unknown = exclude.find((name) => !known.has(name));
+  if (unknown !== undefined) {
+    throw optionError("exclude", `no system is named ${unknown}. There are ${list(remaining)}.`);
+  }
   const notes: string[] = [];
-  const note = (reason: string, group: string[][]): void => {
+  const note = (reason: string, fits: (entrant: Entrant) => boolean): Entrant[] => {
+    const group = [...remaining].filter(fits);
     if (group.length > 0) notes.push(`Left out ${reason}: ${list(group)}.`);
+    return group;
   };
-  const translators = everyone.filter((names) => names.some((name) => HUMAN_TRANSLATION.test(name)));
-  const excluded = everyone.filter((names) => names.some((name) => exclude.includes(name)));
-  const remaining = everyone.filter((names) => !translators.includes(names) && !excluded.includes(names));
-  const isScored = ([name]: string[]): boolean => systems.some((system) => system.name === name);
-  note("as human translations", translators);
-  note("on request", excluded);
-  note(
-    "for lack of a metric's scores",
-    remaining.filter((names) => !isScored(names)),
-  );
+  const leaveOut = (reason: string, fits: (entrant: Entrant) => boolean): void => {
+    for (const entrant of note(reason, fits)) remaining.delete(entrant);
+  };
+  const excluded = new Set(exclude);
+  leaveOut("as human translations", ({ names }) => names.some((name) => HUMAN_TRANSLATION.test(name)));
+  leaveOut("on request", ({ names }) => names.some((name) => excluded.has(name)));
+  leaveOut("for lack of a metric's scores", ({ scored }) => !scored?.lines.some((line) => line !== null));
   for (const { level, names: present } of levels) {
-    const unrated = remaining.filter((names) => isScored(names) && !names.some((name) => present.has(name)));
-    note(`for lack of human ${level} scores`, unrated);
+    note(`for lack of human ${level} scores`, ({ names }) => !names.some((name) => present.has(name)));
   }
-  for (const name of [...translators, ...excluded].flat()) scoredAs.delete(name);
-  if (scoredAs.size === 0) {
-    const sides = `The scores name ${list(systems.map(({ name }) => [name]))}; the human scores name ${list(rated.map((name) => [name]))}`;
-    throw new DynctxError("INVALID_DATA", `No system is left to correlate. ${sides}. Use the same names in both.`);
-  }
-  return { scoredAs, notes };
+  const scoredAs = new Map<string, SystemLines>();
+  for (const [name, entrant] of entrants) if (remaining.has(entrant)) scoredAs.set(name, entrant.scored as SystemLines);
+  if (scoredAs.size > 0) return { scoredAs, notes };
+  const sides = `The scores name ${list(scored)}; the human scores name ${listed(ratedNames)}`;
+  throw invalidData(`No system is left to correlate. ${sides}. Use the same names in both.`);
 }
 
 /** Equal names first, then WMT's other spellings where only one system and one name fit. */
-function pairUp(systems: readonly SystemLines[], names: ReadonlySet<string>, scoredAs: Map<string, SystemLines>): void {
-  const others = systems.filter((system) => !names.has(system.name));
-  for (const system of systems) if (names.has(system.name)) scoredAs.set(system.name, system);
-  const free = [...names].filter((name) => !scoredAs.has(name));
-  const fits = (system: SystemLines, name: string): boolean =>
-    [name, name.replace(SUBMISSION_NUMBER, "")].includes(system.name.replace(WMT_FILE, "$1$2"));
-  for (const system of others) {
-    const found = free.filter((name) => fits(system, name));
-    if (found.length === 1 && others.filter((other) => fits(other, found[0])).length === 1)
-      scoredAs.set(found[0], system);
+function pairUp(scored: readonly Entrant[], names: ReadonlySet<string>, entrants: Map<string, Entrant>): void {
+  const others = new Map<string, Entrant[]>();
+  for (const entrant of scored) {
+    const [name] = entrant.names;
+    if (names.has(name)) entrants.set(name, entrant);
+    else append(others, name.replace(WMT_FILE, "$1$2"), entrant);
+  }
+  // A file of scores spells out control characters.
+  const formsOf = (name: string): string[] => [
+    ...new Set([name, name.replace(SUBMISSION_NUMBER, ""), printable(name)]),
+  ];
+  const free = new Map<string, string[]>();
+  for (const name of names) if (!entrants.has(name)) for (const form of formsOf(name)) append(free, form, name);
+  for (const [form, [entrant]] of others) {
+    const found = free.get(form);
+    if (found?.length !== 1 || formsOf(found[0]).flatMap((one) => others.get(one) ?? []).length > 1) continue;
+    entrants.set(found[0], entrant);
+    entrant.names.push(found[0]);
   }
 }
 
-function list(group: readonly string[][]): string {
-  return group.map(([name]) => name).join(", ") || "none";
+function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
 }

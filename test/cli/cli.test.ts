@@ -141,13 +141,14 @@ test("in the demo, only max-pooling joins two facts", () => {
 });
 
 test("refuses arguments that would be dropped or misread", () => {
-  const score = ["score", "--reference", QUESTIONS, QUESTIONS];
+  const text = scratch("text.txt", "a\n");
+  const score = ["score", "--reference", text, text];
   expect(train(QUESTIONS, scratch("model"), `--train=${QUESTIONS}`)).toEqual(failure(2, "--train: it is given twice"));
   expect(dynctx("answer", "--model", MODEL, "--model", MODEL, QUESTIONS)).toEqual(
     failure(2, "--model: it is given twice"),
   );
   expect(dynctx(...score, "--fail-under", "")).toEqual(failure(2, "--fail-under: it is empty"));
-  expect(dynctx(...score, "-")).toEqual(failure(2, '"-" is not taken for a file'));
+  expect(dynctx("correlate", "-")).toEqual(failure(2, '"-" is not taken for a file'));
   expect(dynctx(...score, "--", "-new.txt")).toEqual(failure(1, "Cannot read -new.txt"));
   expect(dynctx(...score, "--failUnder=")).toEqual(failure(2, "--fail-under: it is empty"));
   expect(dynctx(...score, "--model.a=b")).toEqual(failure(2, "Unknown argument: model.a"));
@@ -173,12 +174,15 @@ test("a repeated option keeps its last value, and an error names options by thei
 
 test('the word "help" is an argument, unless it stands before a command or alone behind one', () => {
   for (const word of ["help", "-"]) expect(dynctx("similarity", word, word).stdout).toBe("1.0000\n");
-  expect(dynctx("score", "--reference", QUESTIONS, "--", "help")).toEqual(failure(1, "Cannot read help"));
+  expect(dynctx("score", "--reference", scratch("text.txt", "a\n"), "--", "help")).toEqual(
+    failure(1, "Cannot read help"),
+  );
   for (const words of ["help score", "score help", "score --help"]) {
     expect(dynctx(...words.split(" ")).stdout).toMatch(/^dynctx score/);
   }
 });
 
 test("takes files after --", () => {
-  expect(dynctx("score", "--reference", QUESTIONS, "--", QUESTIONS).stdout).toMatch(/^questions\.jsonl +1\.0000/m);
+  const text = scratch("text.txt", "a\n");
+  expect(dynctx("score", "--reference", text, "--", text).stdout).toMatch(/^text +1\.0000/m);
 });

@@ -1,5 +1,6 @@
 import { statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readSentencePairs } from "../../src/data/parallel/sentence-pairs.js";
@@ -54,10 +55,56 @@ test("takes the source, references and systems from WMT's XML, without its test 
     source: ["eins", "zwei", "drei"],
     references: [
       ["one & all", "two", "three"],
-      ["", "", "a third"],
+      [null, null, "a third"],
     ],
     systems: [{ name: "S", lines: ["1", "", "<3"] }],
+    notes: [],
   });
+});
+
+test("picks one reference from the XML by its translator", async () => {
+  const references = [scratch("all.xml", FULL)];
+  expect((await loadTestSet({ references, referenceName: "A" })).references).toEqual([["one & all", "two", "three"]]);
+  await expect(loadTestSet({ references, referenceName: "C" })).rejects.toThrow(
+    "no reference is named C. There are A, B.",
+  );
+});
+
+test("takes any spelling of one language, notes a system in another, and refuses references in two", async () => {
+  const load = (second: string, system: string, referenceName?: string) => {
+    const texts = [
+      `ref translator="A" lang="eng"`,
+      `ref translator="B" lang="${second}"`,
+      `hyp system="S" lang="${system}"`,
+    ];
+    const elements = texts.map((start) => `<${start}>${segments("a")}</${start.slice(0, 3)}>`);
+    return loadTestSet({
+      references: [scratch("all.xml", dataset('<doc id="x">', ...elements, "</doc>"))],
+      referenceName,
+    });
+  };
+  expect((await load("EN-us", "ng")).notes).toEqual([]);
+  expect((await load("en", "fr")).notes).toEqual([expect.stringMatching(/^S in .* is tagged fr/)]);
+  await expect(load("de", "de")).rejects.toThrow("Pick one with referenceName");
+  expect((await load("ger", "de", "B")).notes).toEqual([]);
+});
+
+test.each([
+  ["strings.xlf", '<xliff version="1.2">\n<target>Save</target>\n</xliff>\n', "XLIFF"],
+  ["strings.xml", '<?xml version="1.0"?>\n<xliff version="2.0"><target>Save</target>\n</xliff>\n', "XLIFF"],
+  ["de.po", 'msgid "Save"\nmsgstr "Sichern"\n\n', "gettext"],
+  ["de.json", '{\n"save": "Sichern"\n}\n', "JSON"],
+])("refuses the catalogue %s in any role, and from a stream", async (name, text, kind) => {
+  const [path, lines] = [scratch(name, text), ["a", "b", "c"]];
+  const sound = { references: [lines], systems: { one: lines } };
+  for (const wrong of [
+    { references: [path] },
+    { systems: [path] },
+    { source: path },
+    { systems: [Readable.from([text])] },
+  ]) {
+    await expect(loadTestSet({ ...sound, ...wrong })).rejects.toThrow(kind);
+  }
 });
 
 test("lines up a submission in XML by ids, and refuses one with gaps or cut short", async () => {
@@ -73,9 +120,9 @@ test("lines up a submission in XML by ids, and refuses one with gaps or cut shor
 });
 
 test("scores come back from their file as they were", async () => {
-  const [path, systems] = [scratch("scores.tsv"), [{ name: 'a\t"b"', score: 1 / 3, lines: [1e-9, -0.25] }]];
-  await writeScores(path, systems);
-  expect(await readScores(path)).toEqual(systems);
+  const [path, systems] = [scratch("scores.tsv"), [{ name: 'a\t"b"', score: 1 / 3, lines: [1e-9, null, -0.25] }]];
+  await writeScores(path, { systems, lowerIsBetter: true });
+  expect(await readScores(path)).toEqual({ systems, lowerIsBetter: true });
 });
 
 test.each([
@@ -132,6 +179,6 @@ test("says that a folder is no system", async () => {
 test.skipIf(process.platform === "win32")("a private file stays private when it is replaced", async () => {
   const path = scratch("scores.tsv");
   writeFileSync(path, "", { mode: 0o600 });
-  await writeScores(path, []);
+  await writeScores(path, { systems: [] });
   expect(statSync(path).mode & 0o777).toBe(0o600);
 });

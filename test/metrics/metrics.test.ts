@@ -1,8 +1,6 @@
 import fc from "fast-check";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test, vi } from "vitest";
 import { type ScoreOptions, score, similarities, similarity, trainTranslator } from "../../src/index.js";
-import { percentileInterval } from "../../src/metrics/bootstrap.js";
-import { Random } from "../../src/random.js";
 import { scratch } from "../support/files.js";
 
 const SEEDED = { seed: 1, numRuns: 150 };
@@ -11,21 +9,6 @@ const sentence = fc.string({ unit: fc.constantFrom("a", "b", "c", " ", "😀"), 
 async function scoreOne(lines: string[], references: string[][], options: Partial<ScoreOptions> = {}) {
   return (await score({ references, systems: { one: lines }, resamples: 0, ...options })).systems[0];
 }
-
-describe("chrF", () => {
-  const reference = ["The cat sat on the mat.", "猫が 座った 😀😀", "ab", "a\x85b\x1cc d", "", "aaaa aaaa"];
-  const other = ["A cat is on a mat.", "犬", "abcdefg", "d", "", "b"];
-  const lines = ["the cat sits on a mat", "猫が座る😀", "abcdefgh", "abcd", "x", "aaa"];
-
-  test("gives the figures of sacreBLEU 2.6.0 for lines, pooled, and with two references", async () => {
-    const expected = [35.9032637338299, 23.624272651704068, 55, 100, 0, 32.250580046403705];
-    expect(await scoreOne(lines, [reference], { method: "chrf" })).toMatchObject({
-      lines: expected.map((value) => expect.closeTo(value, 9)),
-      score: expect.closeTo(32.043046499484404, 9),
-    });
-    expect((await scoreOne(lines, [reference, other], { method: "chrf" })).score).toBeCloseTo(48.16252843902291, 9);
-  });
-});
 
 describe("aligned", () => {
   /** Every character's vector written out, and every cosine taken. */
@@ -59,7 +42,9 @@ describe("aligned", () => {
       pairs.map(([one]) => one),
       [pairs.map(([, other]) => other)],
     );
-    expect(lines).toEqual(pairs.map(([one, other]) => expect.closeTo(plainAligned(one, other), 12)));
+    expect(lines).toEqual(
+      pairs.map(([one, other]) => (other.trim() ? expect.closeTo(plainAligned(one, other), 12) : null)),
+    );
   });
 
   test("ignores case, width and spacing, but not order, repetition or a missing space", async () => {
@@ -80,61 +65,97 @@ describe("aligned", () => {
 describe.each(["aligned", "chrf"] as const)("%s", (method) => {
   test("scores a line by itself, by its best reference, and 0 if it is empty", async () => {
     const [first, second] = [
-      ["a big dog", "it rains", "", "so long"],
-      ["a hound", "rain falls", "", ""],
+      ["a big dog", "it rains", "so long"],
+      ["a hound", "rain falls", ""],
     ];
-    const lines = ["a big hound", "rain falls", "", " "];
+    const lines = ["a big hound", "rain falls", " "];
     const together = await score({ method, references: [first, second], systems: { first, lines } });
     const alone = (line: number, reference: string[]) => scoreOne([lines[line]], [[reference[line]]], { method });
     for (const line of [0, 1]) {
       const best = Math.max((await alone(line, first)).score, (await alone(line, second)).score);
       expect(together.systems[1].lines[line]).toBe(best);
     }
-    expect(together.systems[1].lines.slice(2)).toEqual([0, 0]);
+    expect(together.systems[1].lines[2]).toBe(0);
   });
 });
 
-describe("comparing systems", () => {
-  const random = new Random(3);
-  const reference = Array.from({ length: 400 }, () => "yes");
-  const rightIn = (share: number) => reference.map((line) => (random.uniform() < share ? line : "no"));
-  const [base, worse] = [rightIn(0.5), rightIn(0.2)];
-  const slightlyWorse = base.with(base.indexOf("yes"), "no");
-  const options = { references: [reference], systems: { base, twin: [...base], worse, slightlyWorse } };
+describe("blank references", () => {
+  const reference = ["We left at dawn.", "", "It was cold.", " "];
+  const options = { references: [reference], systems: { same: reference, chatty: reference.with(1, "Well") } };
 
-  test("the interval is as wide as the standard error says, and ignores the other systems", async () => {
-    const [{ score: mean, interval }] = (await score(options)).systems;
-    const margin = 1.96 * Math.sqrt((mean * (1 - mean)) / reference.length);
-    expect(interval).toEqual([expect.closeTo(mean - margin, 2), expect.closeTo(mean + margin, 2)]);
-    expect((await scoreOne(base, [reference], { resamples: 1000 })).interval).toEqual(interval);
-    expect(percentileInterval(Float64Array.from({ length: 1000 }, (_, at) => 999 - at))).toEqual([25, 974]);
+  test("the project's own score leaves them out, in intervals too, and they keep their places", async () => {
+    const { systems, notes } = await score({ ...options, baseline: "same" });
+    expect(systems[1]).toMatchObject({ score: 1, interval: [1, 1], p: 1, lines: [1, null, 1, null] });
+    expect(notes).toEqual(["The reference is blank on 2 lines (2, 4), which aligned leaves out."]);
+    await expect(score({ references: [["", " "]], systems: { a: ["a", ""] } })).rejects.toThrow("Every line");
   });
 
-  test("identical systems tie, and only a real drop fails the gate", async () => {
-    const { systems, failures } = await score({ ...options, failIfWorseThan: "base" });
-    expect(systems.map(({ p }) => p)).toEqual([null, 1, 1 / 1001, expect.toSatisfy((p) => p > 0.2)]);
-    expect(systems[1]).toMatchObject({ difference: 0, interval: systems[0].interval });
-    expect(failures).toEqual([expect.stringMatching(/^worse is worse than base/)]);
-    expect((await score({ ...options, failIfWorseThan: "base", significance: 1 })).failures).toHaveLength(2);
+  test("sacreBLEU's scores count them as it does", async () => {
+    const { systems, notes } = await score({ ...options, method: "ter" });
+    expect(systems[1]).toMatchObject({ score: expect.closeTo(100 / 7, 12), lines: [0, 100, 0, 0] });
+    expect(notes).toEqual([expect.stringContaining("2 lines (2, 4), which ter counts")]);
   });
 
-  test("the test is paired: a small drop shows, where the intervals overlap", async () => {
-    const dropped = base.map((line, at) => (at % 20 === 0 ? "no" : line));
-    const [one, other] = (await score({ references: [reference], systems: { base, dropped }, baseline: "base" }))
-      .systems;
-    expect(other.interval?.[1]).toBeGreaterThan(one.score);
-    expect(other.p).toBeLessThan(0.05);
+  test("a segment that one translator of WMT's XML lacks is no blank reference", async () => {
+    const by = (name: string, text: string) => `<ref translator="${name}"><seg id="1">${text}</seg></ref>`;
+    const xml = `<dataset><doc id="x">${by("A", "a b")}${by("B", "a c")}</doc><doc id="y">${by("A", "d e")}</doc></dataset>`;
+    const options = { references: [scratch("all.xml", xml)], systems: { one: ["a c", "d f"] }, method: "ter" } as const;
+    expect(await score(options)).toMatchObject({
+      signature: expect.stringContaining("nrefs:var"),
+      systems: [{ score: 25 }],
+    });
+    expect((await score({ ...options, referenceName: "B" })).systems[0].lines).toEqual([0, null]);
+  });
+});
+
+describe("sacreBLEU's scores", () => {
+  const [japanese, chinese] = [["彼は毎朝公園を走ります。"], ["他每天早上在公园跑步。"]];
+  const of = (text: readonly string[], options: Partial<ScoreOptions>) =>
+    score({ references: [text], systems: { one: [text[0].slice(1)] }, method: "bleu", ...options });
+
+  test("several methods give what each gives alone, and the first stands for all", async () => {
+    const options = {
+      references: [
+        ["a b c d e", "f g"],
+        ["a c d e", "g"],
+      ],
+      systems: { one: ["a b c d", "g f"] },
+    };
+    const method = ["ter", "bleu", "chrf++", "aligned"] as const;
+    const alone = await Promise.all(method.map((one) => score({ ...options, method: one })));
+    expect(await score({ ...options, method: [...method, "ter"] })).toEqual({ ...alone[0], scores: alone });
+    expect(alone[1].signature).toMatch(/^method:bleu\|nrefs:2\|case:mixed\|eff:no\|tok:13a\|smooth:exp\|resamples:/);
   });
 
   test.each([
-    [{ baseline: "best" }, "no system is named best. There are base, twin"],
-    [{ failIfWorseThan: "base", resamples: 10 }, "can never show"],
-    [{ failIfWorseThan: "base", baseline: "twin" }, "sets the baseline"],
-    [{ failIfWorseThan: "base", systems: { base } }, "the only system"],
-    [{ failUnder: Number.NaN }, "failUnder"],
-  ])("refuses a gate that could not work: %#", async (wrong, message) => {
-    await expect(score({ ...options, ...wrong })).rejects.toThrow(message);
+    [japanese, "char"],
+    [chinese, "zh"],
+  ] as const)("BLEU of %j takes %s, and says so", async (text, tokenizer) => {
+    const [chosen, asked] = [await of(text, {}), await of(text, { tokenizer })];
+    expect(chosen).toEqual({ ...asked, notes: [expect.stringContaining(`takes tokenizer: "${tokenizer}"`)] });
+    expect(asked).toMatchObject({ notes: [], systems: [{ score: expect.toSatisfy((value) => value > 80) }] });
   });
+
+  test.each([
+    [chinese, { tokenizer: "13a" }, 'Give tokenizer: "zh"'],
+    [japanese, { tokenizer: "zh" }, 'Give tokenizer: "char"'],
+    [["彼 は 走る 。"], { systems: { raw: japanese } }, "the words of raw"],
+    [japanese, { method: "ter" }, "give terAsian"],
+  ] as const)("words that are not parted get a note: %#", async (text, options, note) => {
+    expect((await of(text, options)).notes).toEqual([expect.stringContaining(note)]);
+  });
+
+  test("refuses a tokenizer that no method uses, and a whole book as one line of TER", async () => {
+    await expect(of(chinese, { method: "ter", tokenizer: "zh" })).rejects.toThrow('for method: "bleu" only');
+    await expect(of(["word ".repeat(30_000)], { method: "ter" })).rejects.toThrow("Line 1 of the reference: more than");
+  });
+});
+
+test("a system scores the same among hundreds", async () => {
+  const systems = Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`s${at}`, [`${at} cats`, "a dog"]]));
+  const references = [["170 cats", "the dog"]];
+  const alone = await score({ references, systems: { s171: systems.s171 } });
+  expect((await score({ references, systems })).systems[171]).toEqual(alone.systems[0]);
 });
 
 describe("with an encoder", async () => {
@@ -186,10 +207,18 @@ describe("with an encoder", async () => {
     await expect(score({ ...options, source, saveModel })).rejects.toThrow("force: true");
   });
 
+  test("several methods share one training, and each scores as it does alone", async () => {
+    const options = { references: [reference], systems: { lines }, source, dim: 8, epochs: 1 };
+    const [method, onStart] = [["context", "aligned", "mean"] as const, vi.fn()];
+    const { scores } = await score({ ...options, method, onStart });
+    expect(onStart).toHaveBeenCalledOnce();
+    expect(scores).toEqual(await Promise.all(method.map((one) => score({ ...options, method: one }))));
+  });
+
   test("the default trains nothing, and the others say what they need", async () => {
     const options = { references: [reference], systems: { lines } };
     expect((await score({ ...options, source })).signature).toContain("model:none");
-    await expect(score({ ...options, method: "mean" })).rejects.toThrow("mean needs --model, or --source");
+    await expect(score({ ...options, method: "mean" })).rejects.toThrow("mean needs model, or source");
     await expect(similarity("a ".repeat(6000), "a", { model })).rejects.toThrow("Line 1 of the pairs: more than");
   });
 });

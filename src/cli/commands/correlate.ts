@@ -2,7 +2,8 @@ import type { Correlation, Interval } from "../../index.js";
 import { checkNotInputs } from "../../io/overwriting.js";
 import { DEFAULTS } from "../../metrics/defaults.js";
 import { optionError } from "../../options.js";
-import { command, JSON_OPTION, number, path } from "../options.js";
+import { asFlag } from "../flags.js";
+import { command, JSON_OPTION, number, path, QUOTING_OPTION } from "../options.js";
 import { counted, note, print } from "../output.js";
 import { formatInterval, RESAMPLING_OPTIONS } from "../scoring.js";
 
@@ -15,31 +16,34 @@ export const correlate = command({
       .options({
         "human-system": path("A human score for each system, for Pearson"),
         "human-segment": path("Human scores for each system's lines, for τ"),
+        "test-set": path("WMT's XML of the test set, which WMT21's segment scores need"),
+        "lower-is-better": { type: "boolean", describe: "For another program's scores that count errors" },
         exclude: { ...path("Leave this system out; repeat it for several"), array: true },
         threshold: number("The least difference of two human scores that makes a pair", DEFAULTS.threshold),
         plot: path("Write a scatter plot of the systems there, as SVG"),
         force: { type: "boolean", describe: "Replace an existing plot" },
         ...RESAMPLING_OPTIONS,
+        ...QUOTING_OPTION,
         ...JSON_OPTION,
       }),
-  async handler(args) {
+  async handler({ plot, force, json, ...args }) {
     const [library, { scatterPlot }, { writeAtomically }, { withOutputs }] = await Promise.all([
       import("../../metrics/correlate.js"),
       import("../../metrics/plot.js"),
       import("../../io/files.js"),
       import("../../io/outputs.js"),
     ]);
-    if (args.plot !== undefined && args.humanSystem === undefined) {
+    if (plot !== undefined && args.humanSystem === undefined) {
       throw optionError("plot", "it shows systems, so give --human-system too.");
     }
-    await checkNotInputs([args.plot], [args.scores, args.humanSystem, args.humanSegment]);
-    const result = await withOutputs([args.plot], args, async () => {
-      const found = await library.correlate(args);
-      if (args.plot !== undefined) await writeAtomically(args.plot, scatterPlot(found));
+    await checkNotInputs([plot], [args.scores, args.humanSystem, args.humanSegment, args.testSet]);
+    const result = await withOutputs([plot], { force }, async () => {
+      const found = await library.correlateSpelled(args, asFlag);
+      if (plot !== undefined) await writeAtomically(plot, scatterPlot(found));
       return found;
     });
     for (const line of result.notes) note(line);
-    await print(args.json ? JSON.stringify(result) : describe(result));
+    await print(json ? JSON.stringify(result) : describe(result));
   },
 });
 

@@ -1,6 +1,8 @@
+import { spellOptions } from "../../errors.js";
 import { optionError } from "../../options.js";
-import { command, DEVICE_OPTIONS, JSON_OPTION, path } from "../options.js";
-import { print } from "../output.js";
+import { asFlag } from "../flags.js";
+import { command, DEVICE_OPTIONS, JSON_OPTION, path, QUOTING_OPTION } from "../options.js";
+import { note, print } from "../output.js";
 import { decimalsOf, METHOD_OPTIONS } from "../scoring.js";
 
 export const similarity = command({
@@ -13,19 +15,21 @@ export const similarity = command({
       .positional("second", { type: "string", describe: "Another sentence" })
       .options({
         pairs: path("A file of pairs instead: tab-separated, .csv or .jsonl"),
+        ...QUOTING_OPTION,
         ...METHOD_OPTIONS,
         ...DEVICE_OPTIONS,
         ...JSON_OPTION,
       }),
-  async handler({ first, second, pairs, ...args }) {
+  async handler({ first, second, pairs, json, ...args }) {
     const sentences = [first, second].filter((text) => text !== undefined);
     if (sentences.length !== (pairs === undefined ? 2 : 0)) {
       throw optionError("pairs", "give either this file or two sentences, each in quotes.");
     }
-    const { similarities } = await import("../../metrics/similarity.js");
+    const { comparePairs } = await import("../../metrics/similarity.js");
     const format = (value: number): string =>
-      args.json ? JSON.stringify({ similarity: value }) : value.toFixed(decimalsOf(args.method));
-    const values = await similarities(pairs ?? [[sentences[0], sentences[1]]], args);
+      json ? JSON.stringify({ similarity: value }) : value.toFixed(decimalsOf(args.method));
+    const { values, notes } = await comparePairs(pairs ?? [[sentences[0], sentences[1]]], args);
+    for (const line of notes) note(spellOptions(line, asFlag));
     await print(values.map(format).join("\n"));
   },
 });

@@ -1,25 +1,35 @@
 // WMT's XML since 2021: each <doc> holds <src>, <ref translator> and <hyp system>, and each of these holds <seg id>.
 
 import { SaxesParser } from "saxes";
-import { DynctxError } from "../../errors.js";
-import { linesOf } from "../../io/lines.js";
+import { invalidData } from "../../io/input.js";
+import { readLines } from "../../io/lines.js";
+import { giveTurn, isOverdue } from "../../turns.js";
 
-/** Text by document and segment id, in the file's order. */
-export type Segments = ReadonlyMap<string, string>;
+export type Role = "src" | "ref" | "hyp";
 
-/** The texts of each kind, by translator or system. */
-export type WmtFile = Record<"src" | "ref" | "hyp", Map<string, Map<string, string>>>;
+/** What one translator or system wrote. */
+export interface WmtText {
+  /** Its first `lang`. */
+  readonly language?: string;
+  /** By document and segment id, in the file's order. */
+  readonly segments: Map<string, string>;
+}
+
+export interface WmtFile extends Readonly<Record<Role, Map<string, WmtText>>> {
+  /** The document of each segment. */
+  readonly documents: Map<string, string>;
+}
 
 export async function readWmtXml(path: string): Promise<WmtFile> {
-  const file: WmtFile = { src: new Map(), ref: new Map(), hyp: new Map() };
+  const file: WmtFile = { src: new Map(), ref: new Map(), hyp: new Map(), documents: new Map() };
   const parser = new SaxesParser();
   const refuse = (problem: string): never => {
-    throw new DynctxError("INVALID_DATA", `${path}:${parser.line}: ${problem}`);
+    throw invalidData(`${path}:${parser.line}: ${problem}`);
   };
+  const isRole = (name: string): name is Role => name === "src" || name === "ref" || name === "hyp";
   let [document, isTestSuite] = ["", false];
-  let language: string | undefined;
-  let segments: Map<string, string> | undefined;
-  let open: { key: string; text: string } | undefined;
+  let text: WmtText | undefined;
+  let open: { key: string; content: string } | undefined;
 
   parser.on("error", ({ message }) =>
     refuse(`invalid XML (${message.replace(/^[\d:]+ |\.$/g, "")}). Repair the file.`),
@@ -28,30 +38,47 @@ export async function readWmtXml(path: string): Promise<WmtFile> {
     if (name === "doc") {
       // Test suites are translated with the test set, but are no part of it.
       [document, isTestSuite] = [attributes.id, "testsuite" in attributes];
-    } else if ((name === "src" || name === "ref" || name === "hyp") && !isTestSuite) {
-      if (name !== "src" && attributes.lang) {
-        language ??= attributes.lang;
-        if (attributes.lang !== language) refuse(`${attributes.lang} follows ${language}. Keep one target language.`);
-      }
+    } else if (isRole(name) && !isTestSuite) {
       const author = name === "src" ? "" : (attributes.system ?? attributes.translator ?? "");
-      segments = file[name].get(author) ?? new Map();
-      file[name].set(author, segments);
-    } else if (name === "seg" && segments) {
-      open = { key: `segment ${attributes.id} of document ${document}`, text: "" };
-      if (segments.has(open.key)) refuse(`${open.key} comes twice. Give each document and segment its own id.`);
+      text = file[name].get(author) ?? { language: attributes.lang, segments: new Map() };
+      file[name].set(author, text);
+    } else if (name === "seg" && text) {
+      open = { key: `segment ${attributes.id} of document ${document}`, content: "" };
+      if (text.segments.has(open.key)) {
+        refuse(`${open.key} comes twice. Keep one target language, and give each document and segment its own id.`);
+      }
+      file.documents.set(open.key, document);
     }
   });
-  const append = (text: string): void => {
-    if (open) open.text += text;
+  const append = (content: string): void => {
+    if (open) open.content += content;
   };
   parser.on("text", append);
   parser.on("cdata", append);
   parser.on("closetag", ({ name }) => {
-    if (name === "src" || name === "ref" || name === "hyp") segments = undefined;
+    if (isRole(name)) text = undefined;
     if (name !== "seg" || !open) return;
-    segments?.set(open.key, open.text.trim());
+    text?.segments.set(open.key, open.content.trim());
     open = undefined;
   });
-  parser.write((await linesOf(path)).join("\n")).close();
+  let separator = "";
+  for await (const lines of readLines(path)) {
+    parser.write(separator + lines.join("\n"));
+    separator = "\n";
+    if (isOverdue()) await giveTurn();
+  }
+  parser.close();
   return file;
+}
+
+/** The segments that these texts cover, in the order of a test set's lines. */
+export function segmentsOf(texts: Iterable<WmtText>): string[] {
+  return [...new Set([...texts].flatMap(({ segments }) => [...segments.keys()]))];
+}
+
+/** WMT's own files spell one language in several ways, such as `en`, `en-US` and `eng`, and some clip it to `ng`. */
+export function mayBeOneLanguage(one = "", other = ""): boolean {
+  const [first, second] = [one, other].map((tag) => tag.toLowerCase().split(/[-_]/)[0]);
+  const canonical = (code: string): string => (/^[a-z]{2,3}$/.test(code) ? new Intl.Locale(code).language : code);
+  return first.includes(second) || second.includes(first) || canonical(first) === canonical(second);
 }

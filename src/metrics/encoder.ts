@@ -7,13 +7,13 @@ import { only } from "../options.js";
 import type { DeviceOptions } from "../runtime/choose-device.js";
 import { DEVICE_OPTIONS } from "../runtime/choose-device.js";
 import { Device } from "../runtime/device.js";
+import type { Pooling } from "../seq2seq/encoding.js";
 import { writeTranslator } from "../seq2seq/stored.js";
 import { type TranslatorTrainOptions, trainTranslator } from "../seq2seq/train.js";
 import { loadTranslator, type Translator } from "../seq2seq/translator.js";
 import type { CallOptions } from "../serving/loaded-model.js";
 import { alignCharacters } from "./characters.js";
-import type { Method } from "./defaults.js";
-import { type Comparer, meanOfLines, type Scorer } from "./metric.js";
+import { type Comparer, type Job, type Metric, meanOfLines } from "./metric.js";
 import { StateScores } from "./states.js";
 
 export interface ModelOptions extends DeviceOptions, CallOptions {
@@ -30,13 +30,18 @@ export interface SpotTrainingOptions
 /** Of `aligned`. A larger share gains nothing from a good encoder, and loses much to a poor one. */
 const STATES_SHARE = 0.25;
 
-/** With `options.model`, or else with a model trained on `pairs`. */
-export async function openModelScorer(
-  method: Exclude<Method, "chrf">,
-  beta: number,
+/** A translator's encoder, which all methods of a job share. */
+export interface Encoder {
+  readonly states: StateScores;
+  readonly signature: Metric["signature"];
+  dispose(): Promise<void>;
+}
+
+/** Of `options.model`, or else of a model trained on `pairs`. */
+export async function openEncoder(
   options: ModelOptions & SpotTrainingOptions,
   pairs: readonly Pair[],
-): Promise<Scorer> {
+): Promise<Encoder> {
   const { model } = options;
   const translator =
     typeof model === "string"
@@ -48,17 +53,23 @@ export async function openModelScorer(
     const signature = { model: await hashOf(translator), device: backend, precision };
     // One pair's product is too small to share among threads.
     const device = await Device.open({ ...translator.device, threads: 1 });
-    const states = new StateScores(translator, device);
-    const metric = meanOfLines(async (sentences) =>
-      method === "aligned"
-        ? blend(alignCharacters(beta), await states.aligned(sentences, beta))
-        : states.pooled(sentences, method),
-    );
-    return { metric, signature, dispose: () => device.close().finally(release) };
+    return { states: new StateScores(translator, device), signature, dispose: () => device.close().finally(release) };
   } catch (error) {
     await release();
     throw error;
   }
+}
+
+export function openAligned({ encoder, beta }: Job): Metric {
+  const { states, signature } = encoder as Encoder;
+  return meanOfLines(signature, async (sentences) =>
+    blend(alignCharacters(beta), await states.aligned(sentences, beta)),
+  );
+}
+
+export function openPooled({ encoder }: Job, pooling: Pooling): Metric {
+  const { states, signature } = encoder as Encoder;
+  return meanOfLines(signature, (sentences) => states.pooled(sentences, pooling));
 }
 
 async function train(pairs: readonly Pair[], options: ModelOptions & SpotTrainingOptions): Promise<Translator> {
@@ -86,7 +97,7 @@ async function hashOf(translator: Translator): Promise<string> {
   return hash.digest("hex").slice(0, 16);
 }
 
-function blend(characters: Comparer<number>, states: Comparer<number>): Comparer<number> {
+function blend(characters: Comparer, states: Comparer): Comparer {
   return (reference) => {
     const [byCharacters, byStates] = [characters(reference), states(reference)];
     return async (hypothesis) =>

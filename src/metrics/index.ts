@@ -1,0 +1,10 @@
+export type { HumanSegmentScore, HumanSystemScore } from "../data/ratings/human-scores.js";
+export type { BleuTokenizer } from "../text/overlap/bleu.js";
+export { type CorrelateOptions, type Correlation, correlate } from "./correlate.js";
+export type { Check } from "./defaults.js";
+export type { Method } from "./methods.js";
+export { scatterPlot } from "./plot.js";
+export type { Interval } from "./resampling.js";
+export type { FailedChecks, MethodScores, Scores, SystemScore, WorstLine } from "./results.js";
+export { type ScoreOptions, score } from "./score.js";
+export { type SimilarityOptions, similarities, similarity } from "./similarity.js";
