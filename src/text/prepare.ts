@@ -8,7 +8,6 @@ import { TABLE_OPTIONS } from "../io/table.js";
 import { callback, SIGNAL_OPTION } from "../option-types.js";
 import { checkArgument, checkOptions } from "../options.js";
 import { giveTurn, inTurns, isOverdue } from "../turns.js";
-import { abortable } from "./abortable.js";
 import { type ColumnOptions, documentsIn, type Placed, parseDocument, type TextDocument } from "./documents.js";
 import { recordsOf } from "./questions.js";
 
@@ -70,7 +69,7 @@ export async function* tallied(source: TextSource, options: PrepareOptions, tall
       checked = file;
       if (isOverdue()) await giveTurn();
       throwIfAborted(options.signal);
-      const records = await inTurns(abortable(recordsOf(document), options.signal)).catch((error: unknown) => {
+      const records = await inTurns(recordsOf(document), options.signal).catch((error: unknown) => {
         throw located("INVALID_DATA", place, error);
       });
       tally.documents++;

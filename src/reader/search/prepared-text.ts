@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { throwIfAborted, unlessAborted } from "../../errors.js";
-import { abortable } from "../../text/abortable.js";
 import type { Span } from "../../text/words.js";
 import { inTurns, type Pausable } from "../../turns.js";
 import { Bm25Index } from "./bm25.js";
@@ -64,7 +63,7 @@ export async function prepareText(
   const gathering = new Gathering(signal);
   for (const part of Array.isArray(source) ? source : [source]) await unlessAborted(gathering.add(part), signal);
   gathering.checkNotEmpty();
-  return inTurns(abortable(indexed(gathering), signal));
+  return inTurns(indexed(gathering), signal);
 }
 
 function* indexed({ documents, skipped }: Gathering): Pausable<PreparedText> {
