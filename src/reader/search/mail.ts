@@ -1,7 +1,7 @@
 // Mail as a person sees it: who, what and when, and then the text without its encodings, markup and attachments.
 
-import { createRequire } from "node:module";
 import { InputError } from "../../io/input.js";
+import { requireDependency } from "../../io/package-files.js";
 
 interface MailParser {
   default: {
@@ -31,15 +31,14 @@ const MESSAGE_START = /^From \S[^\n]*\n[!-9;-~]+:/;
 const LONGEST_START = 1000;
 
 export async function readMail(raw: Buffer): Promise<string> {
-  const load = createRequire(import.meta.url);
-  const { default: parser, decodeWords }: MailParser = load("postal-mime");
+  const { default: parser, decodeWords } = requireDependency<MailParser>("postal-mime");
   const { headers, text, html } = await parser.parse(raw).catch((error: Error) => {
     throw new InputError(`this mail cannot be read (${error.message}). Save it as text.`);
   });
   const shown = SHOWN.flatMap((name) =>
     headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => `${name}: ${decodeWords(value)}\n`),
   );
-  const body = text?.trim() || (html ? (load("html-to-text") as HtmlReader).convert(html, AS_READ) : "");
+  const body = text?.trim() || (html ? requireDependency<HtmlReader>("html-to-text").convert(html, AS_READ) : "");
   return `${shown.join("")}\n${body}`.trim();
 }
 
