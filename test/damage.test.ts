@@ -108,10 +108,15 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
   test("a checkpoint that is cut or altered", async () => {
     const out = await trained();
     const path = out.replace("safetensors", "checkpoint");
-    await survives(damaged(withoutChecksum(path)), 15, ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED"], async (bytes) => {
-      writeFileSync(path, bytes);
-      await (await train({ out, epochs: 1, optimizer: "rmsprop", resume: true })).model.dispose();
-    });
+    await survives(
+      damaged(withoutChecksum(path)),
+      15,
+      ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED"],
+      async (bytes) => {
+        writeFileSync(path, bytes);
+        await (await train({ out, epochs: 1, optimizer: "rmsprop", resume: true })).model.dispose();
+      },
+    );
   });
 
   test("training data that is cut or altered", async () => {
@@ -140,5 +145,13 @@ test("a tensor of a closed device is refused there and on another", async () => 
     tensor: device.allocate(4, 16),
   }));
   await expect(closed.run(() => [tensor])).rejects.toMatchObject({ code: "DISPOSED" });
-  await expect(withDevice(CPU, (device) => device.run(() => [tensor]))).rejects.toMatchObject({ code: "INVALID_OP" });
+  await withDevice(CPU, async (device) => {
+    const twin = device.allocate(4, 16);
+    expect(twin.buffer).toBe(tensor.buffer); // so the numbers alone would name this device's data
+    await expect(device.run(() => [twin])).resolves.toHaveLength(1);
+    await expect(device.run(() => [tensor])).rejects.toMatchObject({
+      code: "INVALID_OP",
+      message: expect.stringContaining("another device"),
+    });
+  });
 });

@@ -1,11 +1,12 @@
-import { countUp, transpose } from "../runtime/groups.js";
+import { z } from "zod";
+import { transpose } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { SINGLE } from "../runtime/padding.js";
 import { integers } from "../runtime/pool.js";
 import type { Tensor } from "../runtime/tensor.js";
-import { checkColumns, checkFinite, checkRows, groupsOf, kindOf, tapeOf } from "./checks.js";
+import { checkColumns, checkRows, checkSize, kindOf, optionsOf, tapeOf } from "./checks.js";
 import { aligned, conformed } from "./columns.js";
-import { checkSequences, type Groups, type Sequences } from "./sequences.js";
+import { checkSequences, type Groups, groupsIn, type Sequences } from "./sequences.js";
 import { Variable } from "./variable.js";
 
 /** Each sequence of queries sees its own sequence of keys. */
@@ -21,7 +22,7 @@ export interface AttentionInputs {
   /** A row for each key, of any width. By default the keys. */
   readonly values?: Variable;
   /** The keys that a query may see: a group for each query, or those of its sequence. */
-  readonly mask: Groups | SequenceMask;
+  readonly mask: Groups | Sequences | SequenceMask;
   /** One row, which makes a score `vector · tanh(key + query)`. Without it a score is `key · query`. */
   readonly vector?: Variable;
   /** Multiplies the scores. */
@@ -43,13 +44,16 @@ interface Operands {
   readonly scale: number;
 }
 
+const ANY = z.unknown();
+const INPUTS = { queries: ANY, keys: ANY, values: ANY, mask: ANY, vector: ANY, scale: z.number().optional() };
+
 /** Scores, softmax and weighted sum, in one kernel. */
 export function attend(inputs: AttentionInputs): Attention {
   const operands = operandsOf(inputs);
   const { mask } = inputs;
   if (typeof mask !== "object" || mask === null) throw misuse("attend", "a mask", kindOf(mask));
   if (!("queries" in mask)) {
-    const links = groupsOf("attend", mask, operands.keys.rows);
+    const links = groupsIn("attend", operands.keys, mask, "the keys");
     checkRows("attend", "the queries, like the mask's groups,", operands.queries, links.offsets.length - 1);
     return overLinks(operands, links);
   }
@@ -58,7 +62,13 @@ export function attend(inputs: AttentionInputs): Attention {
   if (mask.keys.count !== mask.queries.count) {
     throw misuse("attend", `${mask.queries.count} sequences of keys, as of queries`, mask.keys.count);
   }
-  return operands.vector ? overLinks(operands, linksTo(mask.keys.offsets, mask.queries.owners)) : dense(operands, mask);
+  const weightOffsets = integers(mask.keys.count + 1);
+  for (let at = 0; at < mask.keys.count; at++) {
+    const links = weightOffsets[at] + mask.queries.lengthOf(at) * mask.keys.lengthOf(at);
+    weightOffsets[at + 1] = checkSize("attend", "the number of pairs of a query and a key", links, 0);
+  }
+  if (!operands.vector) return dense(operands, mask, weightOffsets);
+  return overLinks(operands, linksTo(mask.keys.offsets, mask.queries.owners));
 }
 
 /** @internal Links each query to all rows in the range of `offsets` that it names. */
@@ -76,8 +86,9 @@ export function linksTo(ranges: Int32Array, ofQuery: Int32Array): Groups {
 
 function operandsOf(inputs: AttentionInputs): Operands {
   if (typeof inputs !== "object" || !inputs?.queries) throw misuse("attend", "{ queries, keys, mask }", kindOf(inputs));
-  const { queries, keys, values = keys, vector, scale = 1 } = inputs;
-  tapeOf("attend", queries, keys, values, vector ?? keys);
+  const { queries, keys, values = keys, vector } = inputs;
+  const { scale = 1 } = optionsOf("attend", INPUTS, inputs);
+  tapeOf("attend", queries, keys, values, vector === undefined ? keys : vector);
   checkColumns("attend", "the keys, like the queries,", keys, queries.columns);
   checkRows("attend", "the values, like the keys,", values, keys.rows);
   if (vector) checkRows("attend", "the vector", vector, 1);
@@ -88,7 +99,7 @@ function operandsOf(inputs: AttentionInputs): Operands {
     keys: conformed(keys, asking.axis),
     values: aligned(values),
     vector: vector && conformed(vector, asking.axis),
-    scale: checkFinite("attend", "the scale", scale),
+    scale,
   };
 }
 
@@ -117,13 +128,9 @@ function overLinks(operands: Operands, links: Groups): Attention {
   return results;
 }
 
-function dense(operands: Operands, mask: SequenceMask): Attention {
+function dense(operands: Operands, mask: SequenceMask, weightOffsets: Int32Array): Attention {
   const { queries, keys, values } = operands;
   const { step } = queries.tape;
-  const weightOffsets = countUp(mask.keys.count + 1);
-  for (let at = 0; at < mask.keys.count; at++) {
-    weightOffsets[at + 1] = weightOffsets[at] + mask.queries.lengthOf(at) * mask.keys.lengthOf(at);
-  }
   const offsets = { queryOffsets: mask.queries.offsets, keyOffsets: mask.keys.offsets, weightOffsets };
   const { results, tensors } = outputsOf(operands, weightOffsets[mask.keys.count], (gradients) => {
     const [queryGradient, keyGradient, valueGradient] = [queries, keys, values].map((operand) =>

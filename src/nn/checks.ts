@@ -1,13 +1,39 @@
 // What every public op asks of its arguments. A complaint names the op, what it expected and what it got.
 
+import { z } from "zod";
+import { DynctxError } from "../errors.js";
+import { checkOptions, type OptionShape } from "../options.js";
 import type { Ragged } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { integers } from "../runtime/pool.js";
 import type { Tape } from "./tape.js";
 import { Variable } from "./variable.js";
 
+/** Kernels count in 32 bits. */
+export const MOST_ITEMS = 2 ** 31 - 1;
+
+export const SHARE = z.number().min(0).lt(1);
+
 export function kindOf(value: unknown): string {
-  return typeof value === "object" && value !== null ? `a ${value.constructor?.name ?? "bare object"}` : String(value);
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  if (typeof value === "bigint") return `${value}n`;
+  if (Object(value) !== value) return String(value);
+  const kind = Object(value).constructor?.name || "Object";
+  return `${/^[AEIO]/.test(kind) ? "an" : "a"} ${kind}`;
+}
+
+/** `checkOptions`, with the op and the wrong value in its complaint. */
+export function optionsOf<Shape extends OptionShape>(op: string, shape: Shape, given: unknown) {
+  try {
+    return checkOptions(shape, given);
+  } catch (error) {
+    const { message } = error as DynctxError;
+    const name = Object.keys(shape).find((known) => message.startsWith(`${known}:`));
+    const problem = name
+      ? message.replace(/(, received \w+)?\.$/, () => `, got ${kindOf(Object(given)[name])}`)
+      : message;
+    throw new DynctxError("INVALID_OPTION", `${op}: ${problem}`);
+  }
 }
 
 export function shapeOf({ rows, columns }: Variable): string {
@@ -35,8 +61,9 @@ export function checkOpen(op: string, tape: Tape): void {
 }
 
 export function checkSize(op: string, name: string, size: number, least = 1): number {
-  if (Number.isInteger(size) && size >= least) return size;
-  throw misuse(op, `${name} to be a whole number from ${least} up`, kindOf(size));
+  if (Number.isInteger(size) && size >= least && size <= MOST_ITEMS) return size;
+  const range = Number.isInteger(size) && size > MOST_ITEMS ? `up to ${MOST_ITEMS}` : `from ${least} up`;
+  throw misuse(op, `${name} to be a whole number ${range}`, kindOf(size));
 }
 
 export function checkFinite(op: string, name: string, value: number): number {
@@ -45,7 +72,7 @@ export function checkFinite(op: string, name: string, value: number): number {
 }
 
 export function checkShare(op: string, name: string, share: number): number {
-  if (typeof share === "number" && share >= 0 && share < 1) return share;
+  if (typeof share === "number" && share >= 0 && Math.fround(share) < 1) return share;
   throw misuse(op, `${name} from 0 to below 1`, kindOf(share));
 }
 
@@ -61,10 +88,12 @@ export function checkColumns(op: string, name: string, variable: Variable, colum
 export function indicesOf(op: string, name: string, list: ArrayLike<number>, limit: number): Int32Array {
   if (typeof list !== "object" || typeof list?.length !== "number") throw misuse(op, `a list of ${name}`, kindOf(list));
   const copy = integers(list.length);
-  copy.set(list);
   for (let at = 0; at < copy.length; at++) {
-    if (copy[at] >>> 0 < limit && copy[at] === list[at]) continue;
-    throw misuse(op, `${name} from 0 to ${limit - 1}`, kindOf(list[at]));
+    const index = list[at];
+    if (!Number.isInteger(index) || index < 0 || index >= limit) {
+      throw misuse(op, limit > 0 ? `${name} from 0 to ${limit - 1}` : `no ${name}, as there are none`, kindOf(index));
+    }
+    copy[at] = index;
   }
   return copy;
 }

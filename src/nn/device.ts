@@ -1,8 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { checkOptions } from "../options.js";
 import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { closeWhenDropped, Device as Queue } from "../runtime/device.js";
+import { optionsOf } from "./checks.js";
 import { probe } from "./probe.js";
 
 /** A CPU or a GPU, which holds the memory of all models on it until it is disposed. */
@@ -32,8 +32,12 @@ export class Device {
   }
 }
 
-/** By default a GPU that passes its self-check, or else the CPU, in fp32. */
+/** By default a GPU that passes its self-check, or else the CPU, in fp32. The precision "auto" takes bf16 if it can. */
 export async function openDevice(options: DeviceOptions = {}): Promise<Device> {
-  const choice = await chooseDevice(checkOptions(DEVICE_OPTIONS, options), "inference", probe);
+  const choice = await chooseDevice(
+    { precision: "fp32", ...optionsOf("openDevice", DEVICE_OPTIONS, options) },
+    "training",
+    probe,
+  );
   return new Device(await Queue.open(choice), choice);
 }

@@ -1,17 +1,17 @@
+import { z } from "zod";
 import { countUp, distinct, joined } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { Axis } from "../runtime/padding.js";
 import type { Step } from "../runtime/step.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { download, type Padded, upload } from "../runtime/transfer.js";
-import { checkSize, indicesOf } from "./checks.js";
-import type { Initial } from "./initial.js";
+import { checkSize, indicesOf, optionsOf } from "./checks.js";
+import { type Initial, WEIGHT_OPTIONS, type WeightOptions } from "./initial.js";
 import { checkModel, type Parameters, within } from "./parameters.js";
 import { select } from "./rows.js";
 import { checkSequences, type Sequences } from "./sequences.js";
 import type { Tape } from "./tape.js";
 import { Variable } from "./variable.js";
-import { checkWeightOptions, type WeightOptions } from "./vector.js";
 
 export interface EmbeddingOptions extends WeightOptions {
   /** It keeps the values that it is given. */
@@ -19,6 +19,8 @@ export interface EmbeddingOptions extends WeightOptions {
   /** @internal The name in a file, in place of `NAME.weight`. */
   readonly tensor?: string;
 }
+
+const OPTIONS = { ...WEIGHT_OPTIONS, frozen: z.boolean().optional(), tensor: z.string().optional() };
 
 /** Movement that an optimiser owes to rows that it has not visited: `moves[row]`, `travel(rows)` times over. */
 interface Drift {
@@ -47,8 +49,8 @@ export class Embedding {
   readonly table: Tensor;
   /** @internal */
   readonly axis: Axis;
-  /** @internal */
-  drift?: Drift;
+  /** @internal One for each optimiser that leaves any. */
+  readonly drifts: Drift[] = [];
   private readonly label: string;
   private readonly lookups = new WeakMap<Tape, Lookup[]>();
 
@@ -60,19 +62,20 @@ export class Embedding {
     options: EmbeddingOptions = {},
   ) {
     this.label = checkModel("Embedding", model, name);
-    this.name = options.tensor ?? within(name, "weight");
+    const { initial = { uniform: 0.05 }, rateFactor = 1, frozen, tensor } = optionsOf(this.label, OPTIONS, options);
+    this.name = tensor ?? within(name, "weight");
     this.axis = model.axisOf(this.label, size);
     this.shape = [checkSize(this.label, "the count", count), this.axis.size];
-    ({ initial: this.initial, rateFactor: this.rateFactor } = checkWeightOptions(this.label, options, {
-      uniform: 0.05,
-    }));
-    this.learns = model.trainable && !options.frozen;
+    this.initial = initial;
+    this.rateFactor = rateFactor;
+    this.learns = model.trainable && !frozen;
     model.declareEmbedding(this);
     this.table = model.device.allocate(count, this.axis.padded);
   }
 
   /** A row for each id. With `bags`, a row for each sequence of ids: the sum of their vectors. */
   apply(tape: Tape, ids: ArrayLike<number>, bags?: Sequences): Variable {
+    this.model.checkUsable(this.label, tape);
     const { values, ranks } = distinct(indicesOf(this.label, "ids", ids, this.table.rows));
     if (bags !== undefined) checkSequences(this.label, bags);
     if (bags && bags.rows !== ranks.length) throw misuse(this.label, `${bags.rows} ids, as in the bags`, ranks.length);
@@ -103,39 +106,20 @@ export class Embedding {
   }
 
   /** @internal */
-  async write(data: Float32Array, useUp: boolean): Promise<void> {
-    await this.settle();
-    await upload(this.model.device, this.padded, data, useUp);
+  isUsedOn(tape: Tape): boolean {
+    return this.lookups.has(tape);
   }
 
   /** @internal */
-  read(): Promise<Float32Array> {
-    return download(this.model.device, this.padded, (step, { start, count }) =>
+  write(data: Float32Array, useUp: boolean): Promise<void> {
+    return upload(this.model.device, this.padded, data, useUp);
+  }
+
+  /** @internal */
+  read(atOnce = false): Promise<Float32Array> {
+    return download(this.model.device, this.padded, atOnce, (step, { start, count }) =>
       this.current(step, countUp(count, start)),
     );
-  }
-
-  /** @internal Moves the rows by what is owed to them, and forgets their momentum. */
-  settleOn(step: Step): void {
-    if (!this.drift) return;
-    const { moves, travel } = this.drift;
-    const members = countUp(this.table.rows);
-    step.run("gather", {
-      source: moves,
-      members,
-      weights: step.constant(travel(members)),
-      out: this.table,
-      accumulate: true,
-    });
-    step.run("multiplyAdd", { left: moves, scale: 0, out: moves });
-  }
-
-  private async settle(): Promise<void> {
-    if (!this.drift) return;
-    await this.model.device.run((step) => {
-      this.settleOn(step);
-      return [];
-    });
   }
 
   private get padded(): Padded {
@@ -146,9 +130,8 @@ export class Embedding {
   private current(step: Step, members: Int32Array): Tensor {
     const out = step.scratch(members.length, this.table.columns);
     step.run("gather", { source: this.table, members, out });
-    if (this.drift) {
-      const weights = step.constant(this.drift.travel(members));
-      step.run("gather", { source: this.drift.moves, members, weights, out, accumulate: true });
+    for (const { moves, travel } of this.drifts) {
+      step.run("gather", { source: moves, members, weights: step.constant(travel(members)), out, accumulate: true });
     }
     return out;
   }

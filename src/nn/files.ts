@@ -27,7 +27,9 @@ export async function writeWeights(
   checkPathToWrite(path);
   checkOptions(FORCE_OPTION, options);
   if (!(weights instanceof Map)) throw misuse("writeWeights", "a Map of tensors by name", kindOf(weights));
-  for (const [name, { shape, data }] of weights as Weights) {
+  for (const [name, tensor] of weights as Weights) {
+    if (!Array.isArray(tensor?.shape)) throw misuse("writeWeights", `"${name}" to be { shape, data }`, kindOf(tensor));
+    const { shape, data } = tensor;
     const floats = shape.reduce((product, length) => product * length, 1);
     if (data instanceof Float32Array && data.length === floats) continue;
     throw misuse("writeWeights", `"${name}" to be a Float32Array of ${floats}`, `${kindOf(data)} of ${data?.length}`);

@@ -2,7 +2,6 @@ import type { HostTensor, Weights } from "../io/weights.js";
 import type { Random } from "../random.js";
 import { type Axis, unpad } from "../runtime/padding.js";
 import type { Tensor } from "../runtime/tensor.js";
-import { tapeOf } from "./checks.js";
 import { compact, contiguous } from "./columns.js";
 import { type Parameters, partOf } from "./parameters.js";
 import { Tape } from "./tape.js";
@@ -23,6 +22,7 @@ interface Wanted {
   finish(floats: Float32Array): HostTensor;
 }
 
+/** @internal */
 export async function gradientsOf(
   model: Parameters,
   record: (tape: Tape) => Variable,
@@ -31,8 +31,7 @@ export async function gradientsOf(
   let wanted: Wanted[] = [];
   const [[loss], ...read] = await model.device.run((step) => {
     const tape = new Tape(step, random);
-    const loss = record(tape);
-    tapeOf("gradients", loss);
+    const loss = tape.checkOwn("gradients", tape.record("gradients", record));
     const { value } = compact(loss);
     tape.backward(loss);
     wanted = [...ofEmbeddings(model, tape), ...ofDense(model, tape), ...tape.inputs.map(ofInput)];
@@ -56,7 +55,7 @@ function ofDense(model: Parameters, tape: Tape): Wanted[] {
   return model.dense.map((weight) => ({
     name: weight.name,
     tensor: partOf(gradient, weight),
-    finish: (floats) => ({ shape: weight.shape, data: realRows(unpad(floats, weight.columns), weight.rows) }),
+    finish: (floats) => ({ shape: [...weight.shape], data: realRows(unpad(floats, weight.columns), weight.rows) }),
   }));
 }
 
@@ -70,7 +69,7 @@ function ofEmbeddings(model: Parameters, tape: Tape): Wanted[] {
         const data = new Float32Array(shape[0] * axis.size);
         const used = unpad(floats, axis);
         rows.forEach((row, at) => void data.set(used.subarray(at * axis.size, (at + 1) * axis.size), row * axis.size));
-        return { shape, data };
+        return { shape: [...shape], data };
       };
       return { name, tensor: gradient, finish };
     });

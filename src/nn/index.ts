@@ -10,8 +10,8 @@ export { add, dropout, exp, log, multiply, relu, scale, sigmoid, subtract, tanh 
 export { Embedding, type EmbeddingOptions } from "./embedding.js";
 export { readWeights, writeWeights } from "./files.js";
 export type { Gradients } from "./gradients.js";
-export type { Initial } from "./initial.js";
-export { LayerNorm, layerNorm } from "./layer-norm.js";
+export type { Initial, WeightOptions } from "./initial.js";
+export { LayerNorm, type LayerNormOptions, layerNorm } from "./layer-norm.js";
 export { Linear, type LinearOptions } from "./linear.js";
 export {
   type CrossEntropyOptions,
@@ -31,4 +31,4 @@ export { concatRows, dot, gather, maxOver, maxPool, meanOver, repeat, sumOver } 
 export { type Groups, groups, Sequences } from "./sequences.js";
 export type { Tape } from "./tape.js";
 export type { Variable } from "./variable.js";
-export { Vector, type WeightOptions } from "./vector.js";
+export { Vector } from "./vector.js";

@@ -1,6 +1,6 @@
+import { z } from "zod";
 import { type HostTensor, piecesOf, shrinkableFloats } from "../io/weights.js";
 import type { Random } from "../random.js";
-import { misuse } from "../runtime/misuse.js";
 
 /**
  * A weight's first values: one number for all, normal with this deviation, uniform within ± this bound, or Glorot's
@@ -8,14 +8,24 @@ import { misuse } from "../runtime/misuse.js";
  */
 export type Initial = number | { readonly normal: number } | { readonly uniform: number } | "glorot";
 
-const DRAWS_A_PIECE = 1 << 14;
-
-export function checkInitial(name: string, initial: Initial): Initial {
-  const { normal, uniform } = Object(initial);
-  if (initial === "glorot" || Number.isFinite(normal ?? uniform ?? initial)) return initial;
-  throw misuse(name, 'initial to be a number, { normal }, { uniform } or "glorot"', JSON.stringify(initial));
+export interface WeightOptions {
+  readonly initial?: Initial;
+  /** It learns at this many times the optimiser's rate. */
+  readonly rateFactor?: number;
 }
 
+const SPREAD = z.number().min(0);
+const INITIAL = z.union(
+  [z.number(), z.strictObject({ normal: SPREAD }), z.strictObject({ uniform: SPREAD }), z.literal("glorot")],
+  'expected a number, { normal }, { uniform } or "glorot"',
+);
+
+/** @internal */
+export const WEIGHT_OPTIONS = { initial: INITIAL.optional(), rateFactor: z.number().min(0).optional() };
+
+const DRAWS_A_PIECE = 1 << 14;
+
+/** @internal */
 export async function drawn(shape: readonly number[], initial: Initial, random: Random): Promise<HostTensor> {
   const [rows, columns = 1] = shape;
   const data = shrinkableFloats(rows * columns);

@@ -1,6 +1,9 @@
-import { checkColumns, checkFinite, tapeOf } from "./checks.js";
+import { z } from "zod";
+import { misuse } from "../runtime/misuse.js";
+import { checkColumns, checkFinite, checkSize, optionsOf, tapeOf } from "./checks.js";
 import { conformed } from "./columns.js";
 import { add, multiply } from "./elementwise.js";
+import { WEIGHT_OPTIONS, type WeightOptions } from "./initial.js";
 import { checkModel, type Parameters, within } from "./parameters.js";
 import type { Variable } from "./variable.js";
 import { Vector } from "./vector.js";
@@ -9,7 +12,7 @@ import { Vector } from "./vector.js";
 export function layerNorm(given: Variable, epsilon = 1e-5): Variable {
   const tape = tapeOf("layerNorm", given);
   const { step } = tape;
-  checkFinite("layerNorm", "epsilon", epsilon);
+  if (checkFinite("layerNorm", "epsilon", epsilon) < 0) throw misuse("layerNorm", "an epsilon from 0 up", epsilon);
   const input = conformed(given, tape.axisOf(given.columns));
   const out = step.scratch(input.rows, input.axis.padded);
   const shared = { out, size: input.columns, inverseDeviations: step.scratch(input.rows, 1) };
@@ -19,9 +22,17 @@ export function layerNorm(given: Variable, epsilon = 1e-5): Variable {
   );
 }
 
+export interface LayerNormOptions extends Pick<WeightOptions, "rateFactor"> {
+  /** 1e-5 by default. */
+  readonly epsilon?: number;
+}
+
+const OPTIONS = { epsilon: z.number().min(0).optional(), rateFactor: WEIGHT_OPTIONS.rateFactor };
+
 /** `layerNorm` with a learnt gain and bias, `NAME.weight` and `NAME.bias`. */
 export class LayerNorm {
   private readonly label: string;
+  private readonly epsilon?: number;
   private readonly gain: Vector;
   private readonly bias: Vector;
 
@@ -29,10 +40,12 @@ export class LayerNorm {
     private readonly model: Parameters,
     name: string,
     private readonly size: number,
-    private readonly options: { readonly epsilon?: number; readonly rateFactor?: number } = {},
+    options: LayerNormOptions = {},
   ) {
-    const { rateFactor } = options;
     this.label = checkModel("LayerNorm", model, name);
+    const { epsilon, rateFactor } = optionsOf(this.label, OPTIONS, options);
+    checkSize(this.label, "the size", size);
+    this.epsilon = epsilon;
     this.gain = new Vector(model, within(name, "weight"), size, { initial: 1, rateFactor });
     this.bias = new Vector(model, within(name, "bias"), size, { rateFactor });
   }
@@ -41,6 +54,6 @@ export class LayerNorm {
     const tape = tapeOf(this.label, input);
     this.model.checkUsable(this.label, tape);
     checkColumns(this.label, "the input", input, this.size);
-    return add(multiply(layerNorm(input, this.options.epsilon), this.gain.on(tape)), this.bias.on(tape));
+    return add(multiply(layerNorm(input, this.epsilon), this.gain.on(tape)), this.bias.on(tape));
   }
 }

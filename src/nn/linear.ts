@@ -1,7 +1,8 @@
-import { misuse } from "../runtime/misuse.js";
+import { z } from "zod";
 import type { Axis } from "../runtime/padding.js";
 import type { Range } from "../runtime/tensor.js";
-import { checkColumns, kindOf, tapeOf } from "./checks.js";
+import { checkColumns, optionsOf, tapeOf } from "./checks.js";
+import { WEIGHT_OPTIONS } from "./initial.js";
 import { type Activation, type Epilogue, Matrix, type MatrixOptions } from "./matrix.js";
 import { checkModel, type Parameters, type Width, within } from "./parameters.js";
 import type { Variable } from "./variable.js";
@@ -13,6 +14,13 @@ export interface LinearOptions extends MatrixOptions {
   /** Applied in the same kernel. */
   readonly activation?: Activation;
 }
+
+const OPTIONS = {
+  ...WEIGHT_OPTIONS,
+  hidden: z.boolean().optional(),
+  bias: z.boolean().optional(),
+  activation: z.enum(["tanh", "relu"]).optional(),
+};
 
 /** x ↦ activation(W x + b), with the tensors `NAME.weight` and `NAME.bias`. */
 export class Linear {
@@ -31,11 +39,8 @@ export class Linear {
     outputs: Width | Axis,
     options: LinearOptions = {},
   ) {
-    const { bias = true, activation, rateFactor } = options;
     this.label = checkModel("Linear", model, name);
-    if (![undefined, "tanh", "relu"].includes(activation)) {
-      throw misuse(this.label, 'the activation "tanh" or "relu"', kindOf(activation));
-    }
+    const { bias = true, activation, rateFactor } = optionsOf(this.label, OPTIONS, options);
     const [from, to] = [model.axisOf(this.label, inputs), model.axisOf(this.label, outputs)];
     this.weight = new Matrix(model, [within(name, "weight")], from, to, options);
     this.bias = bias ? new Vector(model, within(name, "bias"), to, { rateFactor }) : undefined;

@@ -1,13 +1,15 @@
 // Sums, probabilities and losses.
 
-import { countUp } from "../runtime/groups.js";
+import { z } from "zod";
+import { countUp, owners } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
+import { Mapping } from "../runtime/native-ops.js";
 import { SINGLE } from "../runtime/padding.js";
-import { checkColumns, checkRows, checkShare, indicesOf, shapeOf, tapeOf } from "./checks.js";
+import { checkColumns, checkRows, indicesOf, kindOf, optionsOf, SHARE, shapeOf, tapeOf } from "./checks.js";
 import { compact, conformed, contiguous } from "./columns.js";
 import { multiply, subtract } from "./elementwise.js";
-import { dot, select } from "./rows.js";
-import { checkSequences, type Groups, groupsIn, type Sequences } from "./sequences.js";
+import { dot, maxOver, select } from "./rows.js";
+import { checkSequences, type Groups, groupsIn, Sequences } from "./sequences.js";
 import type { Variable } from "./variable.js";
 
 /** Of all elements, as 1 × 1. */
@@ -33,15 +35,24 @@ export function logSoftmax(scores: Variable, sequences?: Sequences): Variable {
 }
 
 /** For one column and each group, log Σ exp. Of log-probabilities, that is the group's together. */
-export function logSumExp(scores: Variable, groups: Groups): Variable {
-  tapeOf("logSumExp", scores);
+export function logSumExp(scores: Variable, groups: Groups | Sequences): Variable {
+  const tape = tapeOf("logSumExp", scores);
   checkColumns("logSumExp", "the scores", scores, 1);
   const { offsets, members } = groupsIn("logSumExp", scores, groups);
-  const firsts = { members: offsets.subarray(0, -1) };
-  const empty = firsts.members.findIndex((first, group) => first === offsets[group + 1]);
+  const empty = offsets.findIndex((first, group) => first === offsets[group + 1]);
   if (empty >= 0) throw misuse("logSumExp", "at least one row in every group", `none in group ${empty}`);
   const grouped = select(scores, { members });
-  return subtract(select(grouped, firsts), select(normalized(grouped, offsets), firsts));
+  const { step } = tape;
+  const logs = normalized(tape.fixed(grouped.value), offsets);
+  // Any row's score less its log-softmax would do, but that of a masked row has lost all its digits.
+  const largest = ({ value }: Variable): Variable => maxOver(tape.fixed(value), Sequences.fromOffsets(offsets));
+  const { value } = compact(subtract(largest(grouped), largest(logs)));
+  return tape.result(value, SINGLE, [grouped], (source) => {
+    const weights = step.scratch(logs.rows, 1);
+    step.run("map", { function: Mapping.exp, input: logs.value, out: weights });
+    const { gradient, accumulate } = grouped.claimGradient();
+    step.run("gather", { source, members: owners(offsets), weights, out: gradient, accumulate });
+  });
 }
 
 export interface CrossEntropyOptions {
@@ -51,6 +62,8 @@ export interface CrossEntropyOptions {
   readonly smoothing?: number;
 }
 
+const CROSS_ENTROPY_OPTIONS = { sequences: z.custom<Sequences>().optional(), smoothing: SHARE.optional() };
+
 /** The mean of −log softmax(scores)[answer]. Each row has the scores of its classes, and one answer. */
 export function crossEntropy(
   scores: Variable,
@@ -58,8 +71,8 @@ export function crossEntropy(
   options: CrossEntropyOptions = {},
 ): Variable {
   const tape = tapeOf("crossEntropy", scores);
-  const { sequences, smoothing = 0 } = options;
-  checkShare("crossEntropy", "smoothing", smoothing);
+  if (options instanceof Sequences) throw misuse("crossEntropy", "options, such as { sequences }", kindOf(options));
+  const { sequences, smoothing = 0 } = optionsOf("crossEntropy", CROSS_ENTROPY_OPTIONS, options);
   if (sequences !== undefined) return crossEntropyOfSequences(scores, answers, sequences, smoothing);
   const classes = indicesOf("crossEntropy", "answers", answers, scores.columns);
   checkRows("crossEntropy", "the scores, like the answers,", scores, classes.length);

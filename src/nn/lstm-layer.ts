@@ -3,13 +3,14 @@ import type { Axis } from "../runtime/padding.js";
 import { integers } from "../runtime/pool.js";
 import { conformed } from "./columns.js";
 import { add } from "./elementwise.js";
+import type { WeightOptions } from "./initial.js";
 import { LstmPass, type LstmState, type Wave, type WaveStates } from "./lstm-pass.js";
 import { Matrix } from "./matrix.js";
 import type { Parameters } from "./parameters.js";
 import { concatRows, select } from "./rows.js";
 import { Sequences } from "./sequences.js";
 import type { Variable } from "./variable.js";
-import { Vector, type WeightOptions } from "./vector.js";
+import { Vector } from "./vector.js";
 
 /** The tensors of each direction. The first reads forwards, and a second backwards. */
 export interface LstmNames {

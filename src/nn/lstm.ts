@@ -1,12 +1,13 @@
+import { z } from "zod";
 import { misuse } from "../runtime/misuse.js";
-import { checkColumns, checkRows, checkShare, checkSize, kindOf, tapeOf } from "./checks.js";
+import { checkColumns, checkRows, checkSize, kindOf, optionsOf, SHARE, tapeOf } from "./checks.js";
 import { dropout } from "./elementwise.js";
+import { WEIGHT_OPTIONS, type WeightOptions } from "./initial.js";
 import { LstmLayer } from "./lstm-layer.js";
 import type { LstmState } from "./lstm-pass.js";
 import { checkModel, type Parameters, type Width, within } from "./parameters.js";
 import { checkSequences, type Sequences } from "./sequences.js";
 import type { Variable } from "./variable.js";
-import type { WeightOptions } from "./vector.js";
 
 export interface LstmOptions extends WeightOptions {
   /** 1 by default. */
@@ -25,6 +26,14 @@ export interface LstmOutput {
   readonly last: readonly LstmState[];
 }
 
+const OPTIONS = {
+  ...WEIGHT_OPTIONS,
+  layers: z.int().min(1).optional(),
+  bidirectional: z.boolean().optional(),
+  bias: z.boolean().optional(),
+  dropout: SHARE.optional(),
+};
+
 /** A stack of LSTM layers, with the equations and the tensor names of `torch.nn.LSTM`. */
 export class Lstm {
   private readonly label: string;
@@ -39,11 +48,13 @@ export class Lstm {
     size: number,
     options: LstmOptions = {},
   ) {
-    const { layers = 1, bidirectional = false, bias = true } = options;
     this.label = checkModel("Lstm", model, name);
-    this.dropout = checkShare(this.label, "dropout", options.dropout ?? 0);
-    checkSize(this.label, "layers", layers);
-    const [first, unit] = [model.axisOf(this.label, inputs), model.axisOf(this.label, size)];
+    const { layers = 1, bidirectional, bias = true, dropout = 0 } = optionsOf(this.label, OPTIONS, options);
+    this.dropout = dropout;
+    const [first, unit] = [
+      model.axisOf(this.label, inputs),
+      model.axisOf(this.label, checkSize(this.label, "the size", size)),
+    ];
     this.inputs = first.size;
     for (let layer = 0; layer < layers; layer++) {
       const each = (part: string): string[] =>
@@ -82,7 +93,11 @@ export class Lstm {
     checkSequences(label, sequences, "the input", input);
     if (initial === undefined) return;
     if (!Array.isArray(initial) || initial.length !== layers.length) {
-      throw misuse(label, `a list of ${layers.length} initial states`, initial?.length ?? kindOf(initial));
+      throw misuse(
+        label,
+        `a list of ${layers.length} initial states`,
+        Array.isArray(initial) ? initial.length : kindOf(initial),
+      );
     }
     for (const part of initial.flatMap((state) => [state?.hidden, state?.cell])) {
       tapeOf(label, input, part);

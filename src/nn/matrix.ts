@@ -2,10 +2,10 @@ import { Layout, Mapping } from "../runtime/native-ops.js";
 import type { Axis } from "../runtime/padding.js";
 import type { Range, Tensor } from "../runtime/tensor.js";
 import { conformed } from "./columns.js";
+import type { WeightOptions } from "./initial.js";
 import type { Parameters, Place } from "./parameters.js";
 import type { Tape } from "./tape.js";
 import type { Variable } from "./variable.js";
-import { checkWeightOptions, type WeightOptions } from "./vector.js";
 
 export type Activation = "tanh" | "relu";
 
@@ -39,13 +39,9 @@ export class Matrix {
     options: MatrixOptions = {},
     private readonly use: keyof typeof LAYOUTS = "linear",
   ) {
-    const about = {
-      rows: outputs,
-      columns: inputs,
-      shape: [outputs.size, inputs.size],
-      hidden: options.hidden ?? true,
-    };
-    this.place = model.declare(names, { ...about, ...checkWeightOptions(names[0], options, "glorot") });
+    const { initial = "glorot", rateFactor = 1, hidden = true } = options;
+    const shape = [outputs.size, inputs.size];
+    this.place = model.declare(names, { rows: outputs, columns: inputs, shape, initial, rateFactor, hidden });
     const [rows, columns] = [this.outputs.padded, inputs.padded];
     const [plain, transposed] = LAYOUTS[use];
     this.packed = model.keepPacked(this.place, plain, model.device.allocate(rows, columns));

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { checkOptions } from "../options.js";
+import { DynctxError } from "../errors.js";
 import { Random } from "../random.js";
 import { misuse } from "../runtime/misuse.js";
-import { checkFinite, kindOf, tapeOf } from "./checks.js";
+import { kindOf, optionsOf, SHARE } from "./checks.js";
 import { compact } from "./columns.js";
 import { Model } from "./model.js";
 import { Tape } from "./tape.js";
@@ -15,16 +15,15 @@ export interface OptimizerOptions extends UpdateOptions {
   readonly seed?: number;
 }
 
-const decay = z.number().min(0).lt(1);
-const schema = z.object({
+const OPTIONS = {
   rule: z.enum(["sgd", "adam", "rmsprop", "muon"]),
   rate: z.number().min(0),
   clip: z.number().min(0).optional(),
   weightDecay: z.number().min(0).optional(),
-  betas: z.tuple([decay, decay]).optional(),
+  betas: z.tuple([SHARE, SHARE]).optional(),
   epsilon: z.number().positive().optional(),
   seed: z.uint32().default(1),
-});
+};
 
 /** Trains a model's weights. Declare all its layers first. */
 export class Optimizer {
@@ -39,7 +38,7 @@ export class Optimizer {
   ) {
     if (!(model instanceof Model)) throw misuse("Optimizer", "a Model", kindOf(model));
     if (!model.trainable) throw misuse("Optimizer", "a model that learns", "a frozen one");
-    const { rate, seed, ...rest } = checkOptions(schema, options);
+    const { rate, seed, ...rest } = optionsOf("Optimizer", OPTIONS, options);
     this.rate = rate;
     this.random = new Random(seed);
     this.updater = new Updater(model, rest);
@@ -51,16 +50,24 @@ export class Optimizer {
    */
   async step(record: (tape: Tape) => Variable): Promise<number> {
     const { model } = this;
-    const rate = checkFinite("step", "the rate", this.rate);
-    const [[loss]] = await model.device.run((step) => {
+    const { rate } = optionsOf("step", { rate: OPTIONS.rate }, { rate: this.rate });
+    model.checkDevice("step");
+    let undo = (): void => {};
+    const queued = model.device.run((step) => {
       const tape = new Tape(step, this.random);
       model.checkUsable("step", tape);
-      const loss = record(tape);
-      tapeOf("step", loss);
+      const loss = tape.checkOwn("step", tape.record("step", record));
+      if (!model.isUsedOn(tape)) throw misuse("step", "a loss from the layers of its model", "one that uses none");
       const { value } = compact(loss);
-      this.updater.update(loss, rate);
+      undo = this.updater.update(loss, rate);
       return [value];
     });
-    return loss;
+    const [[loss]] = await queued.catch((error) => {
+      undo();
+      throw error;
+    });
+    if (Number.isFinite(loss)) return loss;
+    const remedy = "Load or initialise the weights again, and check the inputs or lower the rate.";
+    throw new DynctxError("DIVERGED", `step: expected a finite loss, got ${loss}. ${remedy}`);
   }
 }

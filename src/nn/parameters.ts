@@ -18,7 +18,7 @@ import { Variable } from "./variable.js";
 /** A number of columns. As a list, it says that they are these parts side by side, which can save a copy. */
 export type Width = number | readonly number[];
 
-/** One of a file's tensors. */
+/** @internal One of a file's tensors. */
 export interface Stored {
   readonly name: string;
   readonly shape: readonly number[];
@@ -27,7 +27,7 @@ export interface Stored {
   readonly rateFactor: number;
 }
 
-/** Where one weight, or several end to end, lie in the flat tensor that holds all dense weights. */
+/** @internal Where one weight, or several end to end, lie in the flat tensor that holds all dense weights. */
 export interface Place {
   /** Rows of the flat tensor. It need not fill the last. */
   readonly range: Range;
@@ -35,11 +35,13 @@ export interface Place {
   readonly columns: Axis;
 }
 
+/** @internal */
 export interface Dense extends Stored, Place {
   /** Whether Muon may take it. */
   readonly hidden: boolean;
 }
 
+/** @internal */
 export interface ParameterOptions {
   /** False saves the memory that only gradients need. */
   readonly trainable: boolean;
@@ -58,6 +60,8 @@ export class Parameters {
   readonly embeddings: Embedding[] = [];
   /** @internal */
   readonly dense: Dense[] = [];
+  /** @internal They start afresh when the weights are set again. */
+  readonly optimizers: { restart(step: Step): void }[] = [];
   private readonly width: number;
   private readonly packs: { of: Place; packed: Tensor; layout: Layout }[] = [];
   private readonly variables = new WeakMap<Tape, Variable>();
@@ -87,7 +91,7 @@ export class Parameters {
     const start = this.flatRows;
     const count = Math.ceil((about.rows.padded * about.columns.padded) / this.width);
     for (const name of names) {
-      this.checkNew(name);
+      this.checkNew(name, about.shape);
       this.dense.push({ ...about, name, range: { start: this.flatRows, count } });
       this.flatRows += count;
     }
@@ -100,7 +104,7 @@ export class Parameters {
 
   /** @internal */
   declareEmbedding(embedding: Embedding): void {
-    this.checkNew(embedding.name);
+    this.checkNew(embedding.name, embedding.shape);
     this.embeddings.push(embedding);
   }
 
@@ -116,10 +120,20 @@ export class Parameters {
     return this.flat;
   }
 
+  /** @internal */
+  checkDevice(op: string): void {
+    if (this.device.closed) throw new DynctxError("DISPOSED", `${op}: expected a device in use, got a disposed one`);
+  }
+
+  /** @internal */
+  isUsedOn(tape: Tape): boolean {
+    return this.variables.has(tape) || this.embeddings.some((embedding) => embedding.isUsedOn(tape));
+  }
+
   /** @internal Fails unless a layer of this model can be used on the tape. */
   checkUsable(layer: string, tape: Tape): void {
     checkOpen(layer, tape);
-    if (this.device.closed) throw new DynctxError("DISPOSED", `${layer}: expected a layer in use, got a disposed one`);
+    this.checkDevice(layer);
     if (tape.step.device !== this.device)
       throw misuse(layer, "an input on the layer's device", "one of another device");
     if (!this.filled) throw misuse(layer, "weights that have been initialised or loaded", "none yet");
@@ -167,8 +181,8 @@ export class Parameters {
     for (const { name, shape } of this.stored) {
       const found = weights.get(name);
       const expected = `expected a tensor "${name}" of shape [${shape.join(", ")}]`;
-      if (found?.shape?.join() !== shape.join())
-        return `${expected}, got ${found?.shape ? `[${found.shape.join(", ")}]` : "none"}`;
+      if (!Array.isArray(found?.shape)) return `${expected}, got ${found ? kindOf(found) : "none"}`;
+      if (found.shape.join() !== shape.join()) return `${expected}, got [${found.shape.join(", ")}]`;
       if (!(found.data instanceof Float32Array)) return `${expected} in a Float32Array, got ${kindOf(found.data)}`;
       if (found.data.length !== shape[0] * (shape[1] ?? 1)) return `${expected}, got ${found.data.length} floats`;
     }
@@ -186,31 +200,42 @@ export class Parameters {
 
   /** @internal The weights must match. */
   async write(weights: Weights, useUp: boolean): Promise<void> {
+    const used = this.filled;
     this.filled = false;
+    if (used) await this.forget();
     const dataOf = (name: string): Float32Array => (weights.get(name) as HostTensor).data;
     for (const tensor of this.dense) await upload(this.device, this.padded(tensor), dataOf(tensor.name), useUp);
     for (const embedding of this.embeddings) await embedding.write(dataOf(embedding.name), useUp);
     await this.refresh();
   }
 
-  /** A copy of every weight, by name. */
-  async read(): Promise<Weights> {
+  /** @internal See `download` for `atOnce`. */
+  async read(atOnce = false): Promise<Weights> {
     if (!this.filled) throw misuse("read", "weights that have been initialised or loaded", "none yet");
-    const weights = new Map<string, HostTensor>();
-    for (const embedding of this.embeddings) {
-      weights.set(embedding.name, { shape: embedding.shape, data: await embedding.read() });
-    }
-    for (const tensor of this.dense) {
-      weights.set(tensor.name, { shape: tensor.shape, data: await download(this.device, this.padded(tensor)) });
-    }
-    return weights;
+    const reads = [
+      ...this.embeddings.map((embedding) => () => embedding.read(atOnce)),
+      ...this.dense.map((weight) => () => download(this.device, this.padded(weight), atOnce)),
+    ];
+    const data = atOnce ? await Promise.all(reads.map((read) => read())) : [];
+    for (const read of reads.slice(data.length)) data.push(await read());
+    return new Map(this.stored.map(({ name, shape }, at) => [name, { shape: [...shape], data: data[at] }]));
+  }
+
+  /** The padding goes too, since a step that diverged leaves NaN even there. */
+  private async forget(): Promise<void> {
+    await this.device.run((step) => {
+      step.clear(this.values);
+      for (const optimizer of this.optimizers) optimizer.restart(step);
+      return [];
+    });
   }
 
   private get stored(): Stored[] {
     return [...this.embeddings, ...this.dense];
   }
 
-  private checkNew(name: string): void {
+  private checkNew(name: string, [rows, columns = 1]: readonly number[]): void {
+    checkSize(name, "the number of its floats", rows * columns);
     if (this.flat || this.filled)
       throw misuse(name, "every layer before the model's weights are set or optimised", "one after");
     if (this.stored.some((other) => other.name === name)) throw misuse(name, "a name of its own", "one that is taken");
@@ -221,7 +246,7 @@ export class Parameters {
   }
 }
 
-/** A weight's part of the flat tensor, or of one like it. */
+/** @internal A weight's part of the flat tensor, or of one like it. */
 export function partOf(flat: Tensor, { range, rows, columns }: Place): Tensor {
   return new Tensor(flat.owner, flat.buffer, flat.sliceRows(range).offset, rows.padded, columns.padded);
 }
@@ -230,6 +255,7 @@ export function partOf(flat: Tensor, { range, rows, columns }: Place): Tensor {
 export function checkModel(kind: string, model: Parameters, name: string): string {
   if (!(model instanceof Parameters)) throw misuse(kind, "a Model", kindOf(model));
   if (typeof name !== "string") throw misuse(kind, "a name", kindOf(name));
+  model.checkDevice(kind);
   return name === "" ? kind : `${kind} "${name}"`;
 }
 

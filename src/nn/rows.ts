@@ -42,12 +42,12 @@ export function concatRows(parts: readonly Variable[]): Variable {
 }
 
 /** A row for each group. An empty group gives zeros, here and in `meanOver` and `maxOver`. */
-export function sumOver(input: Variable, groups: Groups): Variable {
+export function sumOver(input: Variable, groups: Groups | Sequences): Variable {
   tapeOf("sumOver", input);
   return select(input, groupsIn("sumOver", input, groups));
 }
 
-export function meanOver(input: Variable, groups: Groups): Variable {
+export function meanOver(input: Variable, groups: Groups | Sequences): Variable {
   tapeOf("meanOver", input);
   const { offsets, members } = groupsIn("meanOver", input, groups);
   const weights = Float32Array.from(owners(offsets), (group) => 1 / (offsets[group + 1] - offsets[group]));
@@ -55,7 +55,7 @@ export function meanOver(input: Variable, groups: Groups): Variable {
 }
 
 /** Each column's maximum. Over the mentions of each entity, this is entity max-pooling. */
-export function maxOver(input: Variable, groups: Groups): Variable {
+export function maxOver(input: Variable, groups: Groups | Sequences): Variable {
   const tape = tapeOf("maxOver", input);
   const { offsets, members } = groupsIn("maxOver", input, groups);
   const source = aligned(input);

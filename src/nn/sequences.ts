@@ -1,21 +1,21 @@
 import { countUp, owners } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { integers } from "../runtime/pool.js";
-import { checkRows, groupsOf, indicesOf, kindOf } from "./checks.js";
+import { checkRows, checkSize, groupsOf, indicesOf, kindOf, MOST_ITEMS } from "./checks.js";
 import type { Variable } from "./variable.js";
-
-const MOST_ROWS = 2 ** 31 - 1;
 
 /** How a matrix's rows divide into sequences, which lie end to end. Any lengths may come in any order, 0 too. */
 export class Sequences {
-  /** Sequence s has the rows from `offsets[s]` to below `offsets[s + 1]`. */
+  /** @internal Sequence s has the rows from `offsets[s]` to below `offsets[s + 1]`. */
   readonly offsets: Int32Array;
   private knownOwners?: Int32Array;
 
   constructor(lengths: ArrayLike<number>) {
-    const checked = indicesOf("Sequences", "lengths", lengths, MOST_ROWS);
+    const checked = indicesOf("Sequences", "lengths", lengths, MOST_ITEMS);
     this.offsets = integers(checked.length + 1);
-    for (let at = 0; at < checked.length; at++) this.offsets[at + 1] = this.offsets[at] + checked[at];
+    let rows = 0;
+    for (let at = 0; at < checked.length; at++) this.offsets[at + 1] = rows += checked[at];
+    checkSize("Sequences", "the sum of the lengths", rows, 0);
   }
 
   /** @internal */
@@ -32,19 +32,26 @@ export class Sequences {
     return this.offsets[this.count];
   }
 
-  /** Each row's sequence. */
+  /** @internal Each row's sequence. */
   get owners(): Int32Array {
     this.knownOwners ??= owners(this.offsets);
     return this.knownOwners;
   }
 
-  /** All rows in order, which makes sequences a kind of `Groups`. */
+  /** @internal All rows in order, which makes sequences a kind of `Groups`. */
   get members(): Int32Array {
     return countUp(this.rows);
   }
 
+  /** Its first row. */
+  startOf(sequence: number): number {
+    if (Number.isInteger(sequence) && sequence >= 0 && sequence < this.count) return this.offsets[sequence];
+    throw misuse("Sequences", `the number of one of ${this.count} sequences`, kindOf(sequence));
+  }
+
   lengthOf(sequence: number): number {
-    return this.offsets[sequence + 1] - this.offsets[sequence];
+    const start = this.startOf(sequence);
+    return this.offsets[sequence + 1] - start;
   }
 }
 
@@ -54,9 +61,10 @@ export interface Groups {
   readonly members: Int32Array;
 }
 
+/** For example, the rows at which each entity is mentioned. */
 export function groups(lists: readonly ArrayLike<number>[]): Groups {
   if (!Array.isArray(lists)) throw misuse("groups", "a list of lists of rows", kindOf(lists));
-  const checked = lists.map((list) => indicesOf("groups", "rows", list, MOST_ROWS));
+  const checked = lists.map((list) => indicesOf("groups", "rows", list, MOST_ITEMS));
   const { offsets, rows } = new Sequences(checked.map(({ length }) => length));
   const members = integers(rows);
   for (const [at, list] of checked.entries()) members.set(list, offsets[at]);
@@ -70,8 +78,8 @@ export function checkSequences(op: string, sequences: Sequences, name?: string, 
 }
 
 /** @internal Sequences must cover the variable, where groups may pick from it. */
-export function groupsIn(op: string, variable: Variable, given: Groups): Groups {
+export function groupsIn(op: string, variable: Variable, given: Groups | Sequences, name = "the input"): Groups {
   if (!(given instanceof Sequences)) return groupsOf(op, given, variable.rows);
-  checkSequences(op, given, "the input", variable);
+  checkSequences(op, given, name, variable);
   return { offsets: given.offsets, members: given.members };
 }

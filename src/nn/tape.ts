@@ -74,9 +74,24 @@ export class Tape {
     return Axis.of(size, this.step.device.hardware.alignment);
   }
 
+  /** @internal Calls a user's function, which must return before the step is sent. */
+  record<Result>(op: string, record: (tape: Tape) => Result): Result {
+    if (typeof record !== "function") throw misuse(op, "a function that records a step", kindOf(record));
+    const result = record(this);
+    if (!(result instanceof Promise)) return result;
+    result.catch(() => {}); // it will find the tape finished, which this error already tells
+    throw misuse(op, "a function that returns its variables at once", "an async one");
+  }
+
+  /** @internal */
+  checkOwn(op: string, variable: Variable): Variable {
+    if (tapeOf(op, variable) === this) return variable;
+    throw misuse(op, "a variable of this step", "one of another device's step");
+  }
+
   /** @internal */
   backward(loss: Variable): void {
-    if (tapeOf("backward", loss) !== this) throw misuse("backward", "a loss of this step", "one of another step");
+    this.checkOwn("backward", loss);
     if (loss.rows !== 1 || loss.columns !== 1)
       throw misuse("backward", "a loss of 1 × 1, such as a mean", shapeOf(loss));
     if (!loss.tracked) throw misuse("backward", "a loss that depends on something that learns", "a constant");

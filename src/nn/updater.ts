@@ -1,4 +1,5 @@
 import { allFinite } from "../io/weights.js";
+import { pick } from "../runtime/groups.js";
 import { type NativeOps, Rule } from "../runtime/native-ops.js";
 import type { Step } from "../runtime/step.js";
 import type { Range, Tensor } from "../runtime/tensor.js";
@@ -81,10 +82,14 @@ export class Updater {
     );
     for (const weight of parameters.dense) if (!this.orthogonal.includes(weight)) this.addToRuns(weight);
     this.tables = parameters.embeddings.filter(({ learns }) => learns).map((embedding) => this.tableFor(embedding));
+    parameters.optimizers.push(this);
   }
 
-  /** Adds the backward pass and one update to the loss's step. */
-  update(loss: Variable, rate: number): void {
+  /**
+   * Adds the backward pass and one update to the loss's step. It returns what turns the clock back if the device
+   * refuses that step. Once a later update has read the clock, the refused one counts as a step.
+   */
+  update(loss: Variable, rate: number): () => void {
     const { tape } = loss;
     const { step } = tape;
     const { clip = 0, weightDecay = 0 } = this.options;
@@ -97,14 +102,19 @@ export class Updater {
         rateFactor,
       }),
     );
+    const undo: (() => void)[] = [];
     const tableParts = this.tables.flatMap(({ embedding, state, updatedAt }): Part[] => {
       const used = embedding.gradientOn(tape);
       if (!used) return [];
       const idle = updatedAt && step.constant(this.idleFactors(updatedAt, used.rows, 0), 3);
-      if (updatedAt) for (const row of used.rows) updatedAt[row] = this.steps + 1;
+      if (updatedAt) {
+        const before = pick(updatedAt, used.rows);
+        for (const row of used.rows) updatedAt[row] = this.steps + 1;
+        undo.push(() => used.rows.forEach((row, at) => void updatedAt.fill(before[at], row, row + 1)));
+      }
       return [{ ...state, ...used, idle, rateFactor: embedding.rateFactor }];
     });
-    this.steps++;
+    const count = ++this.steps;
 
     const partials = clip > 0 ? squaredNorm(step, [gradient, ...tableParts.map((part) => part.gradient)]) : undefined;
     if (weightDecay > 0) this.decay(step, rate * weightDecay);
@@ -119,6 +129,19 @@ export class Updater {
       });
     }
     this.parameters.repack(step);
+    return () => {
+      if (this.steps !== count) return;
+      this.steps--;
+      for (const restore of undo) restore();
+    };
+  }
+
+  restart(step: Step): void {
+    if (this.steps === 0) return;
+    for (const { mean, square, move } of [this.dense, ...this.tables.map(({ state }) => state)]) {
+      for (const tensor of [mean, square, move]) if (tensor) step.clear(tensor);
+    }
+    this.clock = { steps: 0, updatedAt: [] };
   }
 
   /** Every tensor that an update changes, as the device holds it. With `clock`, they are all of the state. */
@@ -164,7 +187,7 @@ export class Updater {
     const state = this.stateFor(embedding.table);
     if (!state.move) return { embedding, state };
     const updatedAt = new Int32Array(embedding.table.rows);
-    embedding.drift = { moves: state.move, travel: (rows) => this.idleFactors(updatedAt, rows, 2) };
+    embedding.drifts.push({ moves: state.move, travel: (rows) => this.idleFactors(updatedAt, rows, 2) });
     return { embedding, state, updatedAt };
   }
 

@@ -1,23 +1,9 @@
 import { type Axis, SINGLE } from "../runtime/padding.js";
-import { checkFinite } from "./checks.js";
-import { checkInitial, type Initial } from "./initial.js";
+import { optionsOf } from "./checks.js";
+import { WEIGHT_OPTIONS, type WeightOptions } from "./initial.js";
 import { checkModel, type Parameters, type Place, type Width } from "./parameters.js";
 import type { Tape } from "./tape.js";
 import type { Variable } from "./variable.js";
-
-export interface WeightOptions {
-  readonly initial?: Initial;
-  /** It learns at this many times the optimiser's rate. */
-  readonly rateFactor?: number;
-}
-
-/** @internal */
-export function checkWeightOptions(name: string, options: WeightOptions, initial: Initial): Required<WeightOptions> {
-  return {
-    initial: checkInitial(name, options.initial ?? initial),
-    rateFactor: checkFinite(name, "rateFactor", options.rateFactor ?? 1),
-  };
-}
 
 /** One learnt row, such as a bias. It starts as zeros. */
 export class Vector {
@@ -35,9 +21,10 @@ export class Vector {
   ) {
     const names = [name].flat();
     this.label = checkModel("Vector", model, names[0]);
+    const { initial = 0, rateFactor = 1 } = optionsOf(this.label, WEIGHT_OPTIONS, options);
     const columns = model.axisOf(this.label, size);
-    const about = { rows: SINGLE, columns, shape: [columns.size], hidden: false };
-    const { range } = model.declare(names, { ...about, ...checkWeightOptions(this.label, options, 0) });
+    const about = { rows: SINGLE, columns, shape: [columns.size], hidden: false, initial, rateFactor };
+    const { range } = model.declare(names, about);
     this.place = { range, rows: SINGLE, columns: columns.times(names.length) };
   }
 

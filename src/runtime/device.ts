@@ -8,6 +8,7 @@ import {
   type NativeError,
   type Precision,
 } from "./addon.js";
+import { misuse } from "./misuse.js";
 import { type Encodings, encodingsOf, FIRST_LASTING_BUFFER, Step } from "./step.js";
 import { Tensor } from "./tensor.js";
 
@@ -38,6 +39,7 @@ export class Device {
   private readonly waiters: Waiter[] = [];
   private allocations: number[] = [];
   private nextBuffer = FIRST_LASTING_BUFFER;
+  private recording = false;
   private closing?: Promise<unknown>;
 
   static async open(settings: DeviceSettings): Promise<Device> {
@@ -70,14 +72,18 @@ export class Device {
 
   /** Records a step and queues it at once. Resolves to the contents of the tensors that `record` returns. */
   async run(record: (step: Step) => readonly Tensor[]): Promise<Float32Array[]> {
-    if (this.closing) throw new DynctxError("DISPOSED", "This model has been disposed. Load it again to use it.");
+    this.checkOpen();
+    if (this.recording) throw misuse("run", "one step at a time on a device", "one that began inside another");
     const step = new Step(this, this.encodings);
     let results: readonly Tensor[];
+    this.recording = true;
     try {
       results = record(step);
     } finally {
       step.finished = true;
+      this.recording = false;
     }
+    this.checkOpen(); // `record` may have closed it
     this.native.submit(step.encode(this.allocations, results));
     this.allocations = [];
     const reads = await this.nextOutcome();
@@ -106,6 +112,10 @@ export class Device {
       this.native.close();
     }
     await this.closing;
+  }
+
+  private checkOpen(): void {
+    if (this.closing) throw new DynctxError("DISPOSED", "This model has been disposed. Load it again to use it.");
   }
 
   private nextOutcome(): Promise<Float32Array> {

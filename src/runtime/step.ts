@@ -62,6 +62,11 @@ export class Step {
     this.pushTensor("write", this.writes, to);
   }
 
+  /** Zeroes a matrix, whatever it holds: a product with 0 would leave NaN. A sum of no rows does not. */
+  clear(out: Tensor): void {
+    this.run("gather", { source: out, offsets: new Int32Array(out.rows + 1), members: new Int32Array(0), out });
+  }
+
   run<Name extends keyof NativeOps>(name: Name, args: NativeOps[Name]): void {
     const { code, fields } = this.encodings.get(name) as Encoding;
     const { ops } = this;

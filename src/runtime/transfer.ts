@@ -27,18 +27,24 @@ export async function upload(device: Device, to: Padded, data: Float32Array, use
   for await (const _ of written);
 }
 
-/** `record` may compute the rows that are read in place of the stored ones. */
+/**
+ * `atOnce` queues all pieces now, so that no later step shows in them, at the price of holding them all. `record` may
+ * compute the rows that are read in place of the stored ones.
+ */
 export async function download(
   device: Device,
   from: Padded,
+  atOnce = false,
   record = (_: Step, range: Range): Tensor => from.tensor.sliceRows(range),
 ): Promise<Float32Array> {
   const data = shrinkableFloats(from.rows.size * from.columns.size);
-  const read = pipeline(piecesOf(from, data), async ({ range, plain }) => {
+  const copy = async ({ range, plain }: { range: Range; plain: Float32Array }): Promise<void> => {
     const [padded] = await device.run((step) => [record(step, range)]);
     plain.set(unpad(padded, from.columns));
-  });
-  for await (const _ of read);
+  };
+  const pieces = [...piecesOf(from, data)];
+  if (atOnce) await Promise.all(pieces.map(copy));
+  else for await (const _ of pipeline(pieces, copy));
   return data;
 }
 
