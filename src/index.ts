@@ -15,8 +15,9 @@ export type { Answer, AnswerOptions, Candidate, Progress } from "./reader/cloze/
 export type { Baselines, Evaluation } from "./reader/cloze/evaluation.js";
 export type { Familiarity } from "./reader/cloze/familiarity.js";
 export { prepare } from "./reader/cloze/prepare.js";
-export type { ReaderSettings, Variant } from "./reader/defaults.js";
+export type { ReaderSettings } from "./reader/defaults.js";
 export { ask, type EvaluateOptions, loadReader, type Reader } from "./reader/reader.js";
+export type { Variant } from "./reader/registry.js";
 export {
   type EpochReport,
   type Training,

@@ -11,9 +11,9 @@ import { ASK_OPTIONS, type AskOptions, type Reply, reply } from "./ask/reply.js"
 import { ANSWER_OPTIONS, type Answer, type AnswerOptions, answer } from "./cloze/answering.js";
 import { type Evaluation, evaluate } from "./cloze/evaluation.js";
 import { type Familiarity, familiarityOf } from "./cloze/familiarity.js";
+import type { ModelSettings } from "./defaults.js";
 import { ReaderModel } from "./model.js";
-import type { ModelSettings } from "./settings.js";
-import { descriptionOf, readReader, type StoredReader, writeReader } from "./stored.js";
+import { readReader, type StoredReader, writeReader } from "./stored.js";
 
 export interface EvaluateOptions extends AnswerOptions {
   readonly ensemble?: readonly Reader[];
@@ -50,8 +50,8 @@ export class Reader extends LoadedModel {
   /** @internal */
   static open(stored: StoredReader, choice: DeviceChoice): Promise<Reader> {
     return onNewDevice(choice, async (device) => {
-      const model = new ReaderModel(device, descriptionOf(stored), false);
-      await model.load(stored);
+      const model = await ReaderModel.on(device, stored.description, false);
+      await model.parameters.take(stored.weights, stored.path);
       return new Reader(model, choice);
     });
   }
@@ -106,6 +106,6 @@ export class Reader extends LoadedModel {
 
   protected override async write(path: string): Promise<void> {
     const { description, parameters } = this.model;
-    await writeReader(path, { ...description, weights: await parameters.read() });
+    await writeReader(path, { description, weights: await parameters.read() });
   }
 }

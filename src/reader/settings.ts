@@ -1,54 +1,62 @@
 import { z } from "zod";
-import { option } from "../errors.js";
-import { checkUnchanged, only, optionError } from "../options.js";
+import { checkUnchanged, type OptionShape, only, optionError } from "../options.js";
 import { COMMON_SETTINGS, dimSchema, inheritedRate } from "../training/settings.js";
-import { DEFAULT_RATES, DEFAULTS, paperPreset, type ReaderSettings, VARIANT_NAMES } from "./defaults.js";
+import type { Architecture } from "./architecture.js";
+import { DEFAULT_RATES, DEFAULTS, type ModelSettings, type ReaderSettings } from "./defaults.js";
+import { ARCHITECTURE_NAMES, architectureOf, loadArchitecture, VARIANT_NAMES } from "./registry.js";
 
 export interface SettingsOptions extends Partial<ReaderSettings> {
   /** The paper's settings. An option that is given overrides it. */
   readonly preset?: "paper";
 }
 
-/** A model always knows its shape, and may know how it was trained. */
-export type ModelSettings = Pick<ReaderSettings, "variant" | "dim"> & Partial<ReaderSettings>;
-
-export const settingsSchema = z
+const commonSchema = z
   .object({
     variant: z.enum(VARIANT_NAMES),
-    network: z.boolean(),
     dim: dimSchema,
     epochs: z.int().min(1),
     practice: z.int().min(0),
     patience: z.int().min(0),
     ...COMMON_SETTINGS,
-    matchRateFactor: z.number().positive(),
     shuffleEntities: z.boolean(),
   })
   .partial();
 
-export const SETTINGS_OPTIONS = { ...settingsSchema.shape, preset: z.literal("paper").optional() };
+export function settingsSchemaOf({ ownSettings }: Architecture): typeof commonSchema {
+  return commonSchema.extend(z.object({ ...ownSettings?.schema }).partial().shape) as unknown as typeof commonSchema;
+}
+
+/** Those of every architecture. */
+export async function settingsOptions(): Promise<OptionShape> {
+  const all = await Promise.all(ARCHITECTURE_NAMES.map(loadArchitecture));
+  return Object.assign({ preset: z.literal("paper").optional() }, ...all.map((one) => settingsSchemaOf(one).shape));
+}
 
 /** What is given wins over the preset, that over the initial model's settings, and those over the defaults. */
-export function resolveSettings(options: SettingsOptions, initial?: ModelSettings): ReaderSettings {
-  const { preset, ...given } = only(SETTINGS_OPTIONS, options);
-  const chosen = { ...(preset && paperPreset(given.batch)), ...given };
-  checkUnchanged(["variant", "network", "dim"], given, initial);
+export async function resolveSettings(options: SettingsOptions, initial?: ModelSettings): Promise<ReaderSettings> {
+  const { preset, variant = initial?.variant ?? DEFAULTS.variant } = options;
+  checkUnchanged(["variant"], { variant }, initial);
+  const architecture = await architectureOf({ variant });
+  const given: Partial<ReaderSettings> = only(settingsSchemaOf(architecture).shape, options);
+  checkUnchanged(["dim", ...(architecture.ownSettings?.fixed ?? [])], given, initial);
+  const other = Object.keys(only(await settingsOptions(), options)).find(
+    (name) => name !== "preset" && !(name in given),
+  );
+  if (other) throw optionError(other, `the variant ${variant} has no such setting. Leave it out.`);
+  if (preset && !architecture.paperPreset)
+    throw optionError("preset", `the variant ${variant} has none. Leave it out.`);
+
+  const chosen = { ...(preset && architecture.paperPreset?.(given.batch)), ...given };
   const settings = {
     ...DEFAULTS,
+    variant,
+    ...architecture.defaults,
     ...initial,
     practice: initial || preset ? 0 : undefined,
     ...(chosen.epochs !== undefined && { patience: 0 }),
     ...chosen,
     ...(initial && { variant: initial.variant, dim: initial.dim }),
   };
-  if (!settings.network && settings.variant !== "matched") {
-    throw optionError(
-      "network",
-      `the variant ${settings.variant} has nothing else. ${option("network", false)} needs matched.`,
-    );
-  }
-  return {
-    ...settings,
-    rate: chosen.rate ?? inheritedRate(settings.optimizer, initial) ?? DEFAULT_RATES[settings.optimizer],
-  };
+  const rates = { ...DEFAULT_RATES, ...architecture.rates };
+  return { ...settings, rate: chosen.rate ?? inheritedRate(settings.optimizer, initial) ?? rates[settings.optimizer] };
 }

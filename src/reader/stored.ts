@@ -1,77 +1,57 @@
 import { z } from "zod";
-import { Vocabulary } from "../data/cloze/vocabulary.js";
-import { InputError, validate } from "../io/input.js";
-import { readModelFile, writeModelFile } from "../io/model-file.js";
+import { InputError, located, validate } from "../io/input.js";
+import { type ModelFile, readModelFile, writeModelFile } from "../io/model-file.js";
 import { DAMAGED } from "../io/safetensors.js";
 import type { Weights } from "../io/weights.js";
 import { dimSchema } from "../training/settings.js";
-import { VARIANT_NAMES, VARIANTS } from "./defaults.js";
-import type { WordTable } from "./match/words.js";
-import { type ModelSettings, settingsSchema } from "./settings.js";
-
-/** All of a reader that training does not change. */
-export interface ReaderDescription {
-  readonly settings: ModelSettings;
-  readonly vocabulary: Vocabulary;
-  /** With match features. */
-  readonly wordTable?: WordTable;
-}
+import type { Description } from "./architecture.js";
+import { ARCHITECTURE_NAMES, architectureNameOf, architectureOf, loadArchitecture, variantsOf } from "./registry.js";
+import { settingsSchemaOf } from "./settings.js";
 
 /** A reader on the host. */
-export interface StoredReader extends ReaderDescription {
+export interface StoredReader {
+  readonly description: Description;
+  /** Those that are learnt. */
   readonly weights: Weights;
   /** The file that it came from, for messages. */
   readonly path?: string;
 }
 
-const IDF = "idf";
+const nameSchema = z.object({ architecture: z.string().default("entity") });
 
-const optionsSchema = settingsSchema.omit({ variant: true }).extend({
-  dim: dimSchema,
-  byway: z.boolean(),
-  maxPooling: z.boolean(),
-  matchFeatures: z.boolean().default(false),
-  network: z.boolean().default(true),
-});
-
-const matchingSchema = z.object({
-  normalization: z.object({ suffixes: z.array(z.string()).max(100), letters: z.int().min(1) }),
-});
-
-/** Leaves the weights behind, so that their memory can be freed. */
-export function descriptionOf({ settings, vocabulary, wordTable }: ReaderDescription): ReaderDescription {
-  return { settings, vocabulary, wordTable };
+export async function readReader(path: string): Promise<StoredReader> {
+  const file = await readModelFile(path, "reader", (read) => read);
+  try {
+    const description = await descriptionIn(file);
+    return { description, weights: await learntOf(description, file.weights), path };
+  } catch (error) {
+    throw located("INVALID_MODEL", path, error);
+  }
 }
 
-export function readReader(path: string): Promise<StoredReader> {
-  return readModelFile(path, "reader", ({ options, vocabulary, weights }) => {
-    const { byway, maxPooling, matchFeatures, ...settings } = validate(optionsSchema, options, DAMAGED);
-    const variant = VARIANT_NAMES.find((name) => {
-      const parts = VARIANTS[name];
-      return parts.byway === byway && parts.maxPooling === maxPooling && parts.matchFeatures === matchFeatures;
-    });
-    if (!variant || !(settings.network || matchFeatures))
-      throw new InputError(`its options name no variant. ${DAMAGED}`);
-    const stored = { settings: { ...settings, variant }, vocabulary: new Vocabulary(vocabulary), weights, path };
-    if (!matchFeatures) return stored;
+async function descriptionIn(file: Required<ModelFile>): Promise<Description> {
+  const given = validate(nameSchema, file.options, DAMAGED).architecture;
+  const name = ARCHITECTURE_NAMES.find((known) => known === given);
+  if (!name) throw new InputError(`this version has no architecture ${JSON.stringify(given)}. Upgrade dynctx.`);
+  const [architecture, variants] = [await loadArchitecture(name), variantsOf(name)];
+  const shape = { dim: dimSchema, variant: z.enum(variants).catch(variants[0]) };
+  return architecture.restore(file, validate(settingsSchemaOf(architecture).extend(shape), file.options, DAMAGED));
+}
 
-    const idf = weights.get(IDF)?.data.slice(); // floats that cannot shrink are quicker to read
-    if (idf?.length !== vocabulary.length || idf.some((value) => value < 0)) {
-      throw new InputError(`expected a tensor "${IDF}" of ${vocabulary.length} numbers from 0 up. ${DAMAGED}`);
-    }
-    const wordTable = { ...validate(matchingSchema, options, DAMAGED), idf };
-    return { ...stored, wordTable, weights: learntOf(weights) };
+export async function writeReader(path: string, { description, weights }: StoredReader): Promise<void> {
+  const { settings, vocabulary } = description;
+  const own = (await architectureOf(settings)).store?.(description);
+  return writeModelFile(path, {
+    kind: "reader",
+    options: { architecture: architectureNameOf(settings.variant), ...settings, ...own?.options },
+    vocabulary: vocabulary.tokens,
+    weights: new Map([...weights, ...(own?.weights ?? [])]),
+    bytes: own?.bytes,
   });
 }
 
-export function writeReader(path: string, { settings, vocabulary, wordTable, weights }: StoredReader): Promise<void> {
-  const options = { ...settings, ...VARIANTS[settings.variant], normalization: wordTable?.normalization };
-  const tensors = new Map(weights);
-  if (wordTable) tensors.set(IDF, { shape: [wordTable.idf.length], data: wordTable.idf });
-  return writeModelFile(path, { kind: "reader", options, vocabulary: vocabulary.tokens, weights: tensors });
-}
-
-/** A model file's tensors without the one that is counted. */
-export function learntOf(weights: Weights): Weights {
-  return new Map([...weights].filter(([name]) => name !== IDF));
+/** A model file's tensors without those that belong to the description. */
+export async function learntOf(description: Description, weights: Weights): Promise<Weights> {
+  const fixed = (await architectureOf(description.settings)).store?.(description).weights;
+  return new Map([...weights].filter(([name]) => !fixed?.has(name)));
 }

@@ -1,9 +1,8 @@
 import { type ClozeSource, loadForTraining, type SetCounts } from "../data/cloze/load.js";
-import { Vocabulary } from "../data/cloze/vocabulary.js";
-import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
-import { DynctxError, option } from "../errors.js";
+import type { VectorCoverage } from "../data/vectors/vectors.js";
+import { DynctxError } from "../errors.js";
 import { probe } from "../nn/probe.js";
-import { checkOptions, optionError } from "../options.js";
+import { checkOptions } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
@@ -11,16 +10,17 @@ import type { Identity } from "../training/identity.js";
 import type { EpochResult } from "../training/loop.js";
 import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
+import type { Created } from "./architecture.js";
 import { countQuestions, type Examples, setAside } from "./cloze/batching.js";
 import { countCorrect } from "./cloze/evaluation.js";
 import { defaultPractice, practise } from "./cloze/practice.js";
-import { answerable, contentsOf, readerTask } from "./cloze/task.js";
-import { type ReaderSettings, VARIANTS } from "./defaults.js";
-import { countWords } from "./match/words.js";
-import { type Batch, ReaderModel } from "./model.js";
+import { answerable, contentsOf, readerTask, type TrainingBatch } from "./cloze/task.js";
+import type { ReaderSettings } from "./defaults.js";
+import { ReaderModel } from "./model.js";
 import { Reader } from "./reader.js";
-import { resolveSettings, SETTINGS_OPTIONS, type SettingsOptions } from "./settings.js";
-import { learntOf, type ReaderDescription, readReader, type StoredReader, writeReader } from "./stored.js";
+import { architectureOf } from "./registry.js";
+import { resolveSettings, type SettingsOptions, settingsOptions } from "./settings.js";
+import { learntOf, readReader, type StoredReader, writeReader } from "./stored.js";
 
 export interface TrainOptions extends SettingsOptions, StartOptions, DeviceOptions, RunOptions<EpochReport> {
   readonly train: ClozeSource;
@@ -66,15 +66,14 @@ export interface Training {
 
 interface Job {
   readonly plan: TrainingPlan;
-  readonly description: ReaderDescription;
+  readonly created: Created;
   readonly set: Examples;
   readonly valid?: Examples;
   readonly initial?: StoredReader;
-  readonly vectors?: WordVectors;
 }
 
 export async function trainReader(options: TrainOptions): Promise<Training> {
-  checkOptions({ ...TRAINING_OPTIONS, ...SETTINGS_OPTIONS }, options);
+  checkOptions({ ...TRAINING_OPTIONS, ...(await settingsOptions()) }, options);
   const { model, ...outcome } = await fit(
     async (resumed) => recipeFor(await loadJob(options, resumed), options),
     options,
@@ -85,29 +84,25 @@ export async function trainReader(options: TrainOptions): Promise<Training> {
 /** Everything that can be found wrong before the work starts, the quickest checks first. */
 async function loadJob(options: TrainOptions, resumed?: Identity): Promise<Job> {
   const initial = options.init === undefined ? undefined : await readReader(options.init);
-  const chosen = resolveSettings(options, initial?.settings);
+  const chosen = await resolveSettings(options, initial?.description.settings);
+  const architecture = await architectureOf(chosen);
   const device = await chooseDevice(options, "training", probe);
-  if (options.vectors !== undefined && !chosen.network) {
-    throw optionError("vectors", `${option("network", false)} has no embedding. Leave one of them out.`);
-  }
-  await checkStart(options, chosen.dim);
+  await checkStart(options);
+  await architecture.check?.(chosen, options.vectors);
   const { set, valid, counts } = await loadData(options, resumed?.setAside ?? chosen.patience > 0, chosen.seed);
-  const practises = chosen.variant === "matched" && chosen.network;
-  const settings = { ...chosen, practice: chosen.practice ?? (practises ? defaultPractice(set) : 0) };
-  const vocabulary = initial?.vocabulary ?? (await Vocabulary.of(set, settings.minCount));
-  const vectors =
-    options.vectors === undefined ? undefined : await loadVectors(options.vectors, vocabulary.tokens, settings.dim);
-  const wordTable = VARIANTS[settings.variant].matchFeatures
-    ? (initial?.wordTable ?? (await countWords(set, vocabulary)))
-    : undefined;
+  const practice = chosen.practice ?? (architecture.practises?.(chosen) ? defaultPractice(set) : 0);
+  const settings = { ...chosen, practice };
+  const created: Created = initial
+    ? { description: { ...initial.description, settings } }
+    : await architecture.create(settings, set, options.vectors);
   const plan = {
     settings,
     device,
-    vocabularySize: vocabulary.tokens.length,
-    vectors: vectors?.coverage,
+    vocabularySize: created.description.vocabulary.tokens.length,
+    vectors: created.vectors?.coverage,
     ...counts,
   };
-  return { plan, description: { settings, vocabulary, wordTable }, set, valid, initial, vectors };
+  return { plan, created, set, valid, initial };
 }
 
 type Counts = Pick<TrainingPlan, "data" | "setAside" | "questions" | "unanswerable" | "validUnanswerable">;
@@ -140,8 +135,9 @@ async function loadData(
   };
 }
 
-function recipeFor(job: Job, options: TrainOptions): Recipe<Batch, Reader, EpochReport> {
-  const { plan, description, set, valid, initial, vectors } = job;
+function recipeFor(job: Job, options: TrainOptions): Recipe<TrainingBatch, Reader, EpochReport> {
+  const { plan, created, set, valid, initial } = job;
+  const { description } = created;
   const { settings } = plan;
   return {
     kind: "reader",
@@ -151,19 +147,21 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<Batch, Reader, Epoch
     inputs: {
       train: contentsOf(set),
       valid: valid && contentsOf(valid),
-      init: initial?.vocabulary.tokens,
-      vectors: vectors && contentsOfVectors(vectors),
+      init: initial?.description.vocabulary.tokens,
+      vectors: created.vectors?.contents,
     },
     setAside: plan.setAside !== undefined,
     announce: () => options.onStart?.(plan),
     async task(device) {
       const random = new Random(settings.seed);
-      const model = new ReaderModel(device, description, true);
-      const task = await readerTask(model, set, settings, random);
+      const model = await ReaderModel.on(device, description, true);
+      const task = await readerTask(model, set, settings.batch, random);
       return {
         ...task,
         async initialize() {
-          await (initial ? model.load(initial) : model.initialize(random, vectors));
+          const weights = initial?.weights ?? (await model.parameters.randomWeights(random));
+          created.initialize?.(weights);
+          await model.parameters.take(weights, initial?.path);
           await practise(task, settings, options);
         },
         validate:
@@ -171,8 +169,9 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<Batch, Reader, Epoch
           (async (signal) => (await countCorrect([model], valid, { signal })) / countQuestions(valid.passages)),
       };
     },
-    write: (path, weights) => writeReader(path, { ...description, weights }),
-    open: (weights) => Reader.open({ ...description, weights: learntOf(weights) }, forInference(plan.device, options)),
+    write: (path, weights) => writeReader(path, { description, weights }),
+    open: async (weights) =>
+      Reader.open({ description, weights: await learntOf(description, weights) }, forInference(plan.device, options)),
     report: reportOf,
     scoreAxis: { title: "Validation accuracy (%)", factor: 100 },
   };

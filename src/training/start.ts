@@ -10,10 +10,10 @@ export interface StartOptions {
   readonly vectors?: string;
 }
 
-/** Quick enough to run before the training data is loaded. */
-export async function checkStart({ init, vectors }: StartOptions, dim: number): Promise<void> {
+/** Quick enough to run before the training data is loaded. With `dim`, the vectors must have that size. */
+export async function checkStart({ init, vectors }: StartOptions, dim?: number): Promise<void> {
   if (vectors === undefined) return;
   if (init !== undefined)
     throw optionError("vectors", `${option("init")} brings its own embeddings. Leave one of them out.`);
-  await checkVectors(vectors, dim);
+  if (dim !== undefined) await checkVectors(vectors, dim);
 }

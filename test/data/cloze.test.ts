@@ -3,7 +3,7 @@ import { Lexicon } from "../../src/data/cloze/lexicon.js";
 import { splitSentences } from "../../src/data/cloze/sentences.js";
 import { Vocabulary } from "../../src/data/cloze/vocabulary.js";
 import { type ClozeSource, LIMITS, loadQuestions } from "../../src/index.js";
-import { splitIntoBatches } from "../../src/reader/cloze/batching.js";
+import { rowsOf, splitIntoBatches } from "../../src/reader/cloze/batching.js";
 import { stories } from "../support/examples.js";
 import { scratch, toJsonLines } from "../support/files.js";
 
@@ -98,7 +98,10 @@ test("the vocabulary keeps frequent words, whatever their case, and no word twic
 test("a batch takes whole passages until it has enough questions, or too many rows", async () => {
   const { passages } = await loadQuestions(stories(5));
   const sizes = (size: number, rows?: number): number[] =>
-    Array.from(splitIntoBatches(passages, size, rows), ({ length }) => length);
+    Array.from(
+      splitIntoBatches(passages, size, { most: rows ?? Number.POSITIVE_INFINITY, costOf: rowsOf }),
+      ({ length }) => length,
+    );
   expect(passages[0].questions).toHaveLength(9);
   expect([sizes(10), sizes(9), sizes(100), sizes(100, 250)]).toEqual([[2, 2, 1], [1, 1, 1, 1, 1], [5], [2, 2, 1]]);
 });

@@ -85,7 +85,7 @@ test("training starts from the vectors, and reports their coverage", async () =>
   });
   await reader.dispose();
   expect(coverage).toEqual({ entries: 7, words: 3, found: 2, recased: 1 });
-  const { vocabulary, weights } = await readReader(out);
-  const row = vocabulary.tokens.indexOf("paris");
+  const { description, weights } = await readReader(out);
+  const row = description.vocabulary.tokens.indexOf("paris");
   expect([...(weights.get("embedding")?.data.subarray(2 * row, 2 * row + 2) ?? [])]).toEqual([3, 4]);
 });

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
 import { ask, loadReader } from "../../src/index.js";
-import { VARIANT_NAMES } from "../../src/reader/defaults.js";
+import { ENTITY_VARIANT_NAMES } from "../../src/reader/entity/variants.js";
 import { PASSAGES, savedModel } from "../support/examples.js";
 import { PlainReader } from "../support/plain-reader.js";
 
@@ -51,7 +51,7 @@ describe("the built-in model", () => {
   );
 });
 
-test.each(VARIANT_NAMES)("%s explains itself with the plain reader's attention and scores", async (variant) => {
+test.each(ENTITY_VARIANT_NAMES)("%s explains itself with the plain reader's attention and scores", async (variant) => {
   const { plain, path } = await savedModel(variant, 5);
   const reader = await loadReader(path);
   const [{ passage, questions }] = PASSAGES;

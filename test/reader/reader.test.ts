@@ -1,13 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { type DeviceOptions, loadReader, trainReader } from "../../src/index.js";
-import { VARIANT_NAMES, type Variant } from "../../src/reader/defaults.js";
+import { ENTITY_VARIANT_NAMES, type EntityVariant } from "../../src/reader/entity/variants.js";
 import { hasBf16, onEachBackend } from "../support/backends.js";
 import { PASSAGES, savedModel } from "../support/examples.js";
 import { scratch } from "../support/files.js";
 import { expectGradients } from "../support/gradients.js";
 import { PlainReader } from "../support/plain-reader.js";
 
-async function checkAnswers(variant: Variant, dim: number, options: DeviceOptions, tolerance: number): Promise<void> {
+async function checkAnswers(
+  variant: EntityVariant,
+  dim: number,
+  options: DeviceOptions,
+  tolerance: number,
+): Promise<void> {
   const { plain, path } = await savedModel(variant, dim);
   const expected = PASSAGES.flatMap((passage) => new PlainReader(plain).logProbabilities(passage));
   const reader = await loadReader(path, options);
@@ -24,7 +29,7 @@ async function checkAnswers(variant: Variant, dim: number, options: DeviceOption
   }
 }
 
-async function checkGradients(variant: Variant, dim: number, options: DeviceOptions): Promise<void> {
+async function checkGradients(variant: EntityVariant, dim: number, options: DeviceOptions): Promise<void> {
   const { plain, path } = await savedModel(variant, dim);
   const out = scratch("stepped.safetensors");
   const oneStep = { epochs: 1, optimizer: "sgd", rate: 100, clip: 0, dropout: 0, shuffleEntities: false } as const;
@@ -50,7 +55,7 @@ async function checkGradients(variant: Variant, dim: number, options: DeviceOpti
 onEachBackend(({ backend }) => {
   const options = { device: backend, precision: "fp32", threads: 2 } as const;
 
-  describe.each(VARIANT_NAMES)("%s", (variant) => {
+  describe.each(ENTITY_VARIANT_NAMES)("%s", (variant) => {
     test.each([1, 52])("answers as the plain reader does at d = %i", (dim) =>
       checkAnswers(variant, dim, options, 1e-4),
     );

@@ -78,8 +78,8 @@ onEachBackend(({ backend: device }) => {
 });
 
 describe("settings", () => {
-  test("what is given overrides the preset, whose clip follows the batch", () => {
-    const settings = resolveSettings({ preset: "paper", dim: 8, batch: 20, rate: undefined });
+  test("what is given overrides the preset, whose clip follows the batch", async () => {
+    const settings = await resolveSettings({ preset: "paper", dim: 8, batch: 20, rate: undefined });
     expect(settings).toMatchObject({
       dim: 8,
       clip: 0.5,
@@ -90,12 +90,16 @@ describe("settings", () => {
     });
   });
 
-  test("an initial model fixes the shape, and lends its rate only to its own optimiser", () => {
+  test("an initial model fixes the shape, and lends its rate only to its own optimiser", async () => {
     const initial = { variant: "byway", dim: 7, optimizer: "adam", rate: 0.5, dropout: 0.4 } as const;
-    expect(resolveSettings({}, initial)).toMatchObject(initial);
-    expect(resolveSettings({ optimizer: "rmsprop" }, initial)).toMatchObject({ rate: 1e-4 });
-    expect(resolveSettings({ preset: "paper" }, initial)).toMatchObject({ variant: "byway", dim: 7, dropout: 0.3 });
-    expect(() => resolveSettings({ dim: 8 }, initial)).toThrow("dim: the model of init has 7");
+    expect(await resolveSettings({}, initial)).toMatchObject(initial);
+    expect(await resolveSettings({ optimizer: "rmsprop" }, initial)).toMatchObject({ rate: 1e-4 });
+    expect(await resolveSettings({ preset: "paper" }, initial)).toMatchObject({
+      variant: "byway",
+      dim: 7,
+      dropout: 0.3,
+    });
+    await expect(resolveSettings({ dim: 8 }, initial)).rejects.toThrow("dim: the model of init has 7");
   });
 
   test.each([

@@ -1,8 +1,8 @@
 import type { ClozeRecord } from "../../src/index.js";
 import { writeModelFile } from "../../src/io/model-file.js";
 import { Random } from "../../src/random.js";
-import { VARIANTS, type Variant } from "../../src/reader/defaults.js";
 import { story } from "../../src/reader/demo/stories.js";
+import { ENTITY_VARIANTS, type EntityVariant } from "../../src/reader/entity/variants.js";
 import { scratch } from "./files.js";
 import type { PlainModel, PlainPassage } from "./plain-reader.js";
 
@@ -89,8 +89,8 @@ export function stories(count: number): ClozeRecord[] {
   return Array.from({ length: count }, () => story(random, true));
 }
 
-export async function savedModel(variant: Variant, dim: number): Promise<{ plain: PlainModel; path: string }> {
-  const { plain, file } = randomModel({ dim, ...VARIANTS[variant] });
+export async function savedModel(variant: EntityVariant, dim: number): Promise<{ plain: PlainModel; path: string }> {
+  const { plain, file } = randomModel({ dim, ...ENTITY_VARIANTS[variant] });
   const path = scratch("model.safetensors");
   await writeModelFile(path, file);
   return { plain, path };

@@ -1,5 +1,4 @@
 import type { ClozeRecord, TrainingPlan } from "../../index.js";
-import { VARIANTS } from "../../reader/defaults.js";
 import type { Trial } from "../../reader/demo/compare.js";
 import { PAIRS } from "../../reader/demo/stories.js";
 import { percent } from "../../report/markup.js";
@@ -62,5 +61,5 @@ function describe(
 }
 
 function labelOf(variant: Trial["variant"]): string {
-  return `${VARIANTS[variant].maxPooling ? "with" : "without"} max-pooling (${variant})`;
+  return `${variant === "full" ? "with" : "without"} max-pooling (${variant})`;
 }

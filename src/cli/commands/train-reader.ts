@@ -1,5 +1,7 @@
 import type { EpochReport, TrainingPlan } from "../../index.js";
-import { DEFAULT_RATES, DEFAULTS, MOST_PRACTICE, VARIANT_NAMES } from "../../reader/defaults.js";
+import { DEFAULT_RATES, DEFAULTS, MOST_PRACTICE } from "../../reader/defaults.js";
+import { ENTITY_DEFAULTS } from "../../reader/entity/variants.js";
+import { VARIANT_NAMES } from "../../reader/registry.js";
 import { percent } from "../../report/markup.js";
 import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, VECTORS_OPTION } from "../options.js";
 import { counted, note, noteCounts, noteCoverage, noteDevice } from "../output.js";
@@ -33,7 +35,7 @@ const SETTINGS = {
   ),
   batch: number("Questions a batch", DEFAULTS.batch),
   ...learningOptions(DEFAULTS, DEFAULT_RATES),
-  "match-rate-factor": number("The match features learn at this many times --rate", DEFAULTS.matchRateFactor),
+  "match-rate-factor": number("The match features learn at this many times --rate", ENTITY_DEFAULTS.matchRateFactor),
   dropout: number("Dropout on word embeddings", DEFAULTS.dropout),
   "min-count": number("Rarer words become <unk>", DEFAULTS.minCount),
   "shuffle-entities": {

@@ -1,107 +1,128 @@
-import { attend } from "../../nn/attention.js";
-import { Embedding } from "../../nn/embedding.js";
-import { buffer, maxPoolInPlace, selectInto } from "../../nn/in-place.js";
-import { Linear } from "../../nn/linear.js";
+// The entity reader: the paper's network, this project's matcher, or the sum of both. docs/model.md has the equations.
+
+import { z } from "zod";
+import type { Lexicon } from "../../data/cloze/lexicon.js";
+import type { Passage } from "../../data/cloze/passage.js";
+import { option } from "../../errors.js";
+import { add } from "../../nn/elementwise.js";
 import type { Parameters } from "../../nn/parameters.js";
-import { dot, gather, repeat } from "../../nn/rows.js";
-import type { Sequences } from "../../nn/sequences.js";
 import type { Tape } from "../../nn/tape.js";
-import type { Variable } from "../../nn/variable.js";
-import { Vector } from "../../nn/vector.js";
-import type { NetworkBatch } from "../entity/batch.js";
-import { Encoder } from "../entity/encoder.js";
+import { optionError } from "../../options.js";
+import type { Random } from "../../random.js";
+import { atOnce, inTurns } from "../../turns.js";
+import type { Architecture, Batch, Network, Prediction } from "../architecture.js";
+import { countMentions, rowsOf } from "../cloze/batching.js";
+import { buildBatch, type NetworkBatch } from "../entity/batch.js";
+import { explain } from "../entity/explain.js";
+import { EntityNetwork, type Scores } from "../entity/network.js";
+import { type EntityDescription, partsOf, restore, store } from "../entity/stored.js";
+import { ENTITY_DEFAULTS } from "../entity/variants.js";
+import { describePassages, type MatchBatch } from "../match/batch.js";
+import { Clues } from "../match/clues.js";
+import { Matcher } from "../match/matcher.js";
+import { countWords, stemsOf } from "../match/words.js";
+import { lookUpRows, type SlotWords, WITH_SLOTS } from "../slots.js";
 
-export interface Architecture {
-  readonly byway: boolean;
-  readonly maxPooling: boolean;
+interface EntityWords extends SlotWords {
+  readonly matching?: { readonly stems: Int32Array; readonly clues: Clues };
 }
 
-export interface Scores {
-  /** One for each of the batch's pairs. */
-  readonly scores: Variable;
-  /** One for each thing that a pair attends to. */
-  readonly attention: Variable;
+interface Input {
+  readonly network?: NetworkBatch;
+  readonly matcher?: MatchBatch;
 }
 
-/** The entity reader. docs/model.md has its equations. */
-export class ReaderNetwork {
-  private readonly embedding: Embedding;
-  private readonly passage: Encoder;
-  private readonly question: Encoder;
-  private readonly context: Linear;
-  private readonly match: Linear;
-  private readonly cue: Linear;
-  private readonly key: Linear;
-  private readonly value: Linear;
-  private readonly attentionVector: Vector;
-  private readonly inQuestion: Vector;
-  private readonly byway?: Vector;
+/** Every question attends to every mention, and this many such links take the memory of a row. */
+const LINKS_A_ROW = 16;
+
+class EntityReader implements Network<EntityWords, Input> {
+  /** Its checkpoints count batches of whole passages. */
+  readonly trainingBudget = Number.POSITIVE_INFINITY;
+  private readonly network?: EntityNetwork;
+  private readonly matcher?: Matcher;
 
   constructor(
-    model: Parameters,
-    words: number,
-    d: number,
-    private readonly architecture: Architecture,
+    parameters: Parameters,
+    private readonly description: EntityDescription,
   ) {
-    const ofSurroundings = (name: string): Linear => new Linear(model, name, [d, d, d, d], d, { activation: "tanh" });
-    this.embedding = new Embedding(model, "embedding", words, d, { tensor: "embedding" });
-    this.passage = new Encoder(model, "passage", d, architecture.maxPooling);
-    this.question = new Encoder(model, "question", d, architecture.maxPooling);
-    this.context = ofSurroundings("context");
-    this.match = ofSurroundings("match");
-    this.cue = ofSurroundings("cue");
-    this.key = new Linear(model, "attention", d, d, { bias: false });
-    this.value = new Linear(model, "value", d, d, { bias: false });
-    this.attentionVector = new Vector(model, "attention.vector", d, { initial: "glorot" });
-    this.inQuestion = new Vector(model, "in_question", d, { initial: "glorot" });
-    this.byway = architecture.byway ? new Vector(model, "byway", d, { initial: { uniform: 0.05 } }) : undefined;
+    const { settings, vocabulary, wordTable } = description;
+    if (settings.network !== false) {
+      this.network = new EntityNetwork(parameters, vocabulary.tokens.length, settings.dim, partsOf(settings));
+    }
+    this.matcher = wordTable && new Matcher(parameters, settings.matchRateFactor);
   }
 
-  /** Its attention has a weight for each member of the batch's `contexts`. */
-  score(tape: Tape, batch: NetworkBatch, candidates: Sequences, dropout: number): Scores {
-    const vectors = this.embedding.lookup(tape, batch.embeddingRows);
-    const { contexts, states } = this.readPassages(batch, vectors, dropout);
-
-    const question = this.question.begin(batch.questions, vectors, dropout);
-    question.read(batch.questions.waves[0], states);
-    const blanks = gather(question.surroundings, batch.questionTargets);
-    const [u, q] = [this.match.apply(blanks), this.cue.apply(blanks)];
-
-    const attention = attend({
-      queries: repeat(q, candidates),
-      keys: this.key.apply(contexts),
-      values: contexts,
-      vector: this.attentionVector.on(tape),
-      mask: batch.contexts,
-    });
-    const v = this.value.apply(attention.out);
-    const mentioned = { members: new Int32Array(batch.mentionedPairs.length), targets: batch.mentionedPairs };
-    selectInto(this.inQuestion.on(tape), mentioned, v, true);
-    return { scores: dot(v, u, candidates), attention: attention.weights };
+  costOf(passage: Passage): number {
+    return rowsOf(passage) + (passage.questions.length * countMentions(passage)) / LINKS_A_ROW;
   }
 
-  /** Every local context, then the byways; and each entity's final state. Waves share these two buffers. */
-  private readPassages(
-    batch: NetworkBatch,
-    vectors: Variable,
-    dropout: number,
-  ): Record<"contexts" | "states", Variable> {
-    const { tape, axis } = vectors;
-    const { targetCount, waves } = batch.passages;
-    const states = buffer(tape, batch.markers.length, axis);
-    selectInto(vectors, { members: batch.markers }, states);
-    const contexts = buffer(tape, targetCount + batch.bywayCount, axis);
-    const passage = this.passage.begin(batch.passages, vectors, dropout);
-    const summarize = this.context.over(passage.surroundings, contexts.sliceRows({ start: 0, count: targetCount }));
-    for (const wave of waves) {
-      passage.read(wave, states);
-      summarize(wave.targets);
-      if (this.architecture.maxPooling) maxPoolInPlace(states, wave.targeted, contexts.sliceRows(wave.targets));
-    }
-    if (this.byway) {
-      const copies = contexts.sliceRows({ start: targetCount, count: batch.bywayCount });
-      selectInto(this.byway.on(tape), { members: new Int32Array(copies.rows) }, copies);
-    }
-    return { contexts, states };
+  async lookUp(lexicon: Lexicon): Promise<EntityWords> {
+    const { vocabulary, wordTable } = this.description;
+    const words = await lookUpRows(vocabulary, lexicon);
+    if (!wordTable) return words;
+    const stems = await stemsOf(lexicon, wordTable.normalization);
+    return { ...words, matching: { stems, clues: new Clues(words.rows, wordTable.idf) } };
+  }
+
+  inputOf(passages: readonly Passage[], { rows, matching }: EntityWords, random?: Random): Input {
+    const matcher = matching && atOnce(describePassages(passages, matching.stems, matching.clues));
+    return { network: this.layOut(passages, rows, random), matcher };
+  }
+
+  async inputInTurns(passages: readonly Passage[], { rows, matching }: EntityWords): Promise<Input> {
+    const matcher = matching && (await inTurns(describePassages(passages, matching.stems, matching.clues)));
+    return { network: this.layOut(passages, rows), matcher };
+  }
+
+  predict(tape: Tape, { input, candidates }: Batch<Input>): Prediction {
+    const dropout = (tape.training && this.description.settings.dropout) || 0;
+    const network = input.network && this.network?.score(tape, input.network, candidates, dropout);
+    const matcher = input.matcher && this.matcher?.score(tape, input.matcher);
+    return {
+      scores: network && matcher ? add(network.scores, matcher.scores) : ((network ?? matcher) as Scores).scores,
+      explain: (passage) => explain(passage, network, matcher),
+    };
+  }
+
+  private layOut(passages: readonly Passage[], rows: Int32Array, random?: Random): NetworkBatch | undefined {
+    const { settings, vocabulary } = this.description;
+    const draws = { training: random !== undefined, shuffle: settings.shuffleEntities ? random : undefined };
+    return this.network && buildBatch(passages, { ...partsOf(settings), rows, slots: vocabulary.slots, ...draws });
   }
 }
+
+export const architecture: Architecture<EntityDescription> = {
+  defaults: ENTITY_DEFAULTS,
+  // The authors clip the summed loss's gradient at 10, and the loss here is the mean.
+  paperPreset: (batch = 50) => ({
+    variant: "full",
+    dim: 300,
+    epochs: 5,
+    batch,
+    optimizer: "rmsprop",
+    rate: 1e-4,
+    rateDecay: 0.5,
+    dropout: 0.3,
+    clip: 10 / batch,
+    minCount: 1,
+  }),
+  ownSettings: { schema: { network: z.boolean(), matchRateFactor: z.number().positive() }, fixed: ["network"] },
+  practises: (settings) => partsOf(settings).matchFeatures && settings.network !== false,
+
+  async check(settings, vectors) {
+    if (settings.network !== false) return WITH_SLOTS.check(settings, vectors);
+    const without = option("network", false);
+    if (!partsOf(settings).matchFeatures) {
+      throw optionError("network", `the variant ${settings.variant} has nothing else. ${without} needs matched.`);
+    }
+    if (vectors !== undefined) throw optionError("vectors", `${without} has no embedding. Leave one of them out.`);
+  },
+  async create(settings, train, vectors) {
+    const { description, ...start } = await WITH_SLOTS.create(settings, train, vectors);
+    const wordTable = partsOf(settings).matchFeatures ? await countWords(train, description.vocabulary) : undefined;
+    return { ...start, description: { ...description, wordTable } };
+  },
+  store,
+  restore,
+  build: (parameters, description) => new EntityReader(parameters, description),
+};

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { GivenEntity } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";
+import type { CandidateExplanation } from "../architecture.js";
 import { type Familiarity, familiarityOf } from "../cloze/familiarity.js";
 import type { ReaderModel } from "../model.js";
-import { BYWAY, type Inspected, inspect } from "./inspect.js";
+import { inspect } from "./inspect.js";
 import type { Query } from "./query.js";
 
 export interface AskOptions {
@@ -53,9 +54,18 @@ export const ASK_OPTIONS = {
 
 export async function reply(model: ReaderModel, query: Query, top?: number): Promise<Reply> {
   const { passage, lexicon, question, absent } = query;
-  const ranked = (await inspect(model, passage, lexicon)).slice(0, top);
+  const { logProbabilities, candidates: explained } = await inspect(model, passage, lexicon);
   const mentions = mentionsByRank(query);
-  const candidates = ranked.map((candidate) => describe(candidate, query, mentions[candidate.rank]));
+  const candidates = [...logProbabilities.keys()]
+    .sort((a, b) => logProbabilities[b] - logProbabilities[a])
+    .slice(0, top)
+    .map((at): RankedName => {
+      const rank = passage.questions[0].candidates?.[at] ?? at;
+      const { networkScore = null, matchScore = null, byway = null, ...weights } = explained?.[at] ?? {};
+      const name = passage.names?.[rank] ?? passage.entities[rank];
+      const sentences = evidenceOf(query, mentions[rank], weights);
+      return { name, probability: Math.exp(logProbabilities[at]), networkScore, matchScore, byway, sentences };
+    });
   const familiarity = await familiarityOf(model, { lexicon, passages: [passage] });
   return { question, answer: candidates[0].name, candidates, absent, ...familiarity };
 }
@@ -74,24 +84,13 @@ function mentionsByRank({ passage, sentences }: Query): Map<number, Span[]>[] {
   return byRank;
 }
 
-function describe(
-  { rank, probability, network, matcher }: Inspected,
-  query: Query,
-  mentions: Map<number, Span[]>,
-): RankedName {
+function evidenceOf(query: Query, mentions: Map<number, Span[]>, weights: CandidateExplanation): Evidence[] {
   const sentences = [...mentions].map(([sentence, spans]): Evidence => {
     const tokens = query.sentences[sentence];
     const [start, end] = [tokens[0].start, tokens[tokens.length - 1].end];
-    const [attention, match] = [network, matcher].map((part) => part?.attention.get(sentence) ?? null);
+    const [attention, match] = [weights.attention, weights.match].map((part) => part?.get(sentence) ?? null);
     return { text: query.text.slice(start, end), start, end, mentions: spans, attention, match };
   });
   const support = ({ match, attention }: Evidence): number => match ?? attention ?? 0;
-  return {
-    name: query.passage.names?.[rank] ?? query.passage.entities[rank],
-    probability,
-    networkScore: network?.score ?? null,
-    matchScore: matcher?.score ?? null,
-    byway: network?.attention.get(BYWAY) ?? null,
-    sentences: sentences.sort((a, b) => support(b) - support(a)),
-  };
+  return sentences.sort((a, b) => support(b) - support(a));
 }

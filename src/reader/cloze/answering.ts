@@ -5,13 +5,12 @@ import type { Id } from "../../data/cloze/record.js";
 import { logSoftmax } from "../../nn/losses.js";
 import { Tape } from "../../nn/tape.js";
 import { callback, SIGNAL_OPTION } from "../../option-types.js";
-import type { DeviceSettings } from "../../runtime/device.js";
 import { Batcher } from "../../serving/batcher.js";
 import type { CallOptions } from "../../serving/loaded-model.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
 import type { ReaderModel } from "../model.js";
-import { countQuestions, type Examples, rowsOf, splitIntoBatches, withQuestions } from "./batching.js";
+import { countQuestions, type Examples, splitIntoBatches, splitQuestions, withQuestions } from "./batching.js";
 import { type Asked, inOneLexicon } from "./one-lexicon.js";
 
 export interface Progress {
@@ -54,6 +53,9 @@ const MOST_ROWS = 1 << 17;
 /** A CPU is near its full speed with this many, in a fraction of the memory. */
 const ROWS_A_THREAD = 6144;
 
+/** A passage whose questions cost more is read again, so that no batch is one long stretch of work for the host. */
+const ROWS_OF_QUESTIONS = 4096;
+
 /** The most that concurrent calls put in one batch, in passages and in rows. */
 const SHARED_BATCH = { items: 512, tokens: 1 << 14 };
 
@@ -75,15 +77,18 @@ export async function* answer(model: ReaderModel, set: ClozeSet, options: Answer
   }
 }
 
-/** Yields every question, passage by passage and a batch at a time. The batches are those that suit `device`. */
+/** Yields every question, passage by passage and a batch at a time. The batches are those that suit all of `ensemble`. */
 export async function* score(
   model: ReaderModel,
   set: Examples,
   options: AnswerOptions,
-  { backend, threads }: DeviceSettings = model.device.settings,
+  ensemble: readonly ReaderModel[] = [model],
 ): AsyncGenerator<Scored[]> {
-  const mostRows = backend === "cpu" ? Math.min(threads * ROWS_A_THREAD, MOST_ROWS) : MOST_ROWS;
-  const batches = splitIntoBatches(set.passages, options.batch ?? DEFAULT_ANSWERING_BATCH, mostRows);
+  const { backend, threads } = ensemble[0].device.settings;
+  const most = backend === "cpu" ? Math.min(threads * ROWS_A_THREAD, MOST_ROWS) : MOST_ROWS;
+  const costOf = (passage: Passage): number => Math.max(...ensemble.map(({ network }) => network.costOf(passage)));
+  const pieces = splitQuestions(set.passages, { most: ROWS_OF_QUESTIONS, costOf });
+  const batches = splitIntoBatches(pieces, options.batch ?? DEFAULT_ANSWERING_BATCH, { most, costOf });
   const total = countQuestions(set.passages);
   function* groups(): Generator<Asked[]> {
     for (const passages of batches) yield passages.map((passage) => ({ passage, lexicon: set.lexicon }));
@@ -103,7 +108,7 @@ function batcherOf(model: ReaderModel): Batcher<Asked, Scored[]> {
     new Batcher({
       backend: model.device.settings.backend,
       capacity: SHARED_BATCH,
-      tokensOf: ({ passage }) => rowsOf(passage),
+      tokensOf: ({ passage }) => model.network.costOf(passage),
       run: (asked: readonly Asked[]) => scoreBatch(model, asked),
     });
   batchers.set(model, batcher);
@@ -118,7 +123,7 @@ async function scoreBatch(model: ReaderModel, given: readonly Asked[]): Promise<
   const batch = asked.length > 0 && (await model.answeringBatchOf(asked, lexicon));
   if (isOverdue()) await giveTurn();
   const [output = new Float32Array()] = await model.device.run((step) =>
-    batch ? [logSoftmax(model.score(new Tape(step), batch).scores, batch.candidates).value] : [],
+    batch ? [logSoftmax(model.network.predict(new Tape(step), batch).scores, batch.candidates).value] : [],
   );
   let end = 0;
   return given.map(({ passage }) =>

@@ -52,15 +52,14 @@ export async function evaluate(
 }
 
 export async function countCorrect(
-  [first, ...others]: readonly ReaderModel[],
+  models: readonly ReaderModel[],
   set: Examples,
   options: AnswerOptions,
 ): Promise<number> {
-  const streams = others.map((model) =>
-    score(model, set, { ...options, onProgress: undefined }, first.device.settings),
-  );
+  const [first, ...others] = models;
+  const streams = others.map((model) => score(model, set, { ...options, onProgress: undefined }, models));
   let correct = 0;
-  for await (const batch of score(first, set, options)) {
+  for await (const batch of score(first, set, options, models)) {
     const opinions = await Promise.all(streams.map(async (stream) => (await stream.next()).value as Scored[]));
     batch.forEach(({ question, logProbabilities }, at) => {
       const votes = others.length > 0 ? summed([batch, ...opinions].map((one) => one[at])) : logProbabilities;

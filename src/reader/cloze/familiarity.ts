@@ -1,5 +1,4 @@
 import { BLANK_ID } from "../../data/cloze/lexicon.js";
-import { UNKNOWN } from "../../data/tokens.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import type { ReaderModel } from "../model.js";
 import type { Examples } from "./batching.js";
@@ -12,15 +11,14 @@ export interface Familiarity {
 }
 
 export async function familiarityOf(model: ReaderModel, { lexicon, passages }: Examples): Promise<Familiarity> {
-  const { rows } = await model.readingOf(lexicon);
-  const unknownRow = model.description.vocabulary.tokens.indexOf(UNKNOWN);
+  const known = await model.wordsOf(lexicon);
   let [words, unknown] = [0, 0];
   for (const passage of passages) {
     for (const { tokens } of [passage, ...passage.questions]) {
       for (let at = 0; at < tokens.length; at++) {
         if (tokens[at] <= BLANK_ID) continue;
         words++;
-        if (rows[tokens[at]] === unknownRow) unknown++;
+        if (!known.isKnown(tokens[at])) unknown++;
       }
     }
     if (isOverdue()) await giveTurn();

@@ -7,9 +7,8 @@ import type { Random } from "../../random.js";
 import type { RunOptions } from "../../training/fit.js";
 import { Loop, type Task } from "../../training/loop.js";
 import { MOST_PRACTICE, type ReaderSettings } from "../defaults.js";
-import type { Batch } from "../model.js";
-import { type Examples, splitIntoBatches } from "./batching.js";
-import type { ReaderTask } from "./task.js";
+import { type Examples, rowsOf, splitIntoBatches } from "./batching.js";
+import type { ReaderTask, TrainingBatch } from "./task.js";
 
 /** Less text teaches nothing. */
 const LEAST_TOKENS = 100_000;
@@ -20,7 +19,7 @@ const HIDDEN_SHARE = 0.4;
 const REACH = 4;
 const QUESTIONS_A_PASSAGE = 32;
 /** About six news articles. */
-const TOKENS_A_BATCH = 6000;
+const A_BATCH = { most: 6000, costOf: rowsOf };
 const OPTIMIZER = { optimizer: "adam", rate: 4e-3, rateDecay: 1, clip: 10 } as const;
 
 export function defaultPractice({ passages }: Examples): number {
@@ -37,19 +36,19 @@ export async function practise(
 ): Promise<void> {
   const passes = settings.practice ?? 0;
   if (passes === 0) return;
-  const { passages, random, batchOf } = real;
+  const { passages, random, build } = real;
   let done = 0;
-  const task: Task<Batch> = {
+  const task: Task<TrainingBatch> = {
     ...real,
     *batches() {
-      for (const group of splitIntoBatches(random.shuffle([...passages]), Number.POSITIVE_INFINITY, TOKENS_A_BATCH)) {
+      for (const group of splitIntoBatches(random.shuffle([...passages]), Number.POSITIVE_INFINITY, A_BATCH)) {
         yield () => {
           done += group.length;
           const made = group
             .map((passage) => exerciseOn(passage, random))
             .filter(({ questions }) => questions.length > 0);
           // Passages that are too short for any exercise lend their real questions.
-          return batchOf(made.length > 0 ? made : group);
+          return build(made.length > 0 ? made : group);
         };
       }
     },

@@ -3,9 +3,12 @@ import { crossEntropy } from "../../nn/losses.js";
 import type { Random } from "../../random.js";
 import type { Contents } from "../../training/identity.js";
 import type { Task } from "../../training/loop.js";
-import type { ReaderSettings } from "../defaults.js";
-import type { Batch, ReaderModel } from "../model.js";
-import { type Examples, splitIntoBatches, withQuestions } from "./batching.js";
+import type { Batch } from "../architecture.js";
+import { batchOf, type ReaderModel } from "../model.js";
+import { type Examples, splitIntoBatches, splitQuestions, withQuestions } from "./batching.js";
+
+/** In rows. It is several news articles a question, so it ends only unusual batches. */
+const BUDGET = { least: 1 << 16, aQuestion: 4096 };
 
 /** The passages with only the questions that can be learnt from: those whose answer is a candidate. */
 export function answerable({ passages }: Examples): Passage[] {
@@ -14,37 +17,43 @@ export function answerable({ passages }: Examples): Passage[] {
     .filter(({ questions }) => questions.length > 0);
 }
 
-export interface ReaderTask extends Task<Batch> {
+export interface TrainingBatch extends Batch {
+  /** The share of its epoch's batches that come before it. */
+  readonly position: number;
+}
+
+export interface ReaderTask extends Task<TrainingBatch> {
   /** Those with a question that can be learnt from. */
   readonly passages: readonly Passage[];
-  batchOf(group: readonly Passage[]): Batch;
+  build(group: readonly Passage[], position?: number): TrainingBatch;
 }
 
 /** The reader as the training loop sees it. */
-export async function readerTask(
-  model: ReaderModel,
-  set: Examples,
-  settings: Pick<ReaderSettings, "batch" | "dropout" | "shuffleEntities">,
-  random: Random,
-): Promise<ReaderTask> {
+export async function readerTask(model: ReaderModel, set: Examples, size: number, random: Random): Promise<ReaderTask> {
+  const { network } = model;
   const passages = answerable(set);
-  const reading = await model.readingOf(set.lexicon);
-  const options = { training: true, shuffle: settings.shuffleEntities ? random : undefined };
-  const batchOf = (group: readonly Passage[]): Batch => model.batchOf(group, reading, options);
+  const words = await model.wordsOf(set.lexicon);
+  const most = network.trainingBudget ?? Math.max(BUDGET.least, BUDGET.aQuestion * size);
+  const budget = Number.isFinite(most) ? { most, costOf: (passage: Passage) => network.costOf(passage) } : undefined;
+  const pieces = budget ? [...splitQuestions(passages, budget)] : passages;
+  const build = (group: readonly Passage[], position = 0): TrainingBatch => ({
+    ...batchOf(group, network.inputOf(group, words, random)),
+    position,
+  });
   return {
     passages,
-    batchOf,
+    build,
     parameters: model.parameters,
     random,
-    *batches() {
-      for (const group of splitIntoBatches(random.shuffle([...passages]), settings.batch)) {
-        yield () => batchOf(group);
-      }
-    },
-    loss(tape, batch) {
-      const { scores } = model.score(tape, batch, settings.dropout);
-      return crossEntropy(scores, batch.answers, { sequences: batch.candidates });
-    },
+    batches: () =>
+      [...splitIntoBatches(random.shuffle([...pieces]), size, budget)].map(
+        (group, at, all) => () => build(group, at / all.length),
+      ),
+    loss: (tape, batch) =>
+      network.loss?.(tape, batch) ??
+      crossEntropy(network.predict(tape, batch).scores, batch.answers, { sequences: batch.candidates }),
+    update: network.update,
+    rateFactor: network.rateFactor && (({ position }, epoch) => network.rateFactor?.(epoch - 1 + position) ?? 1),
     tally: ({ answers }, loss) => ({ sum: loss * answers.length, examples: answers.length }),
   };
 }

@@ -3,7 +3,7 @@ import type { ClozeRecord } from "../../data/cloze/record.js";
 import { Random } from "../../random.js";
 import type { DeviceOptions } from "../../runtime/choose-device.js";
 import type { Answer } from "../cloze/answering.js";
-import type { Variant } from "../defaults.js";
+import type { Variant } from "../registry.js";
 import { type TrainOptions, trainReader } from "../train.js";
 import { story } from "./stories.js";
 

@@ -17,7 +17,7 @@ export interface BatchOptions {
   readonly shuffle?: Random;
 }
 
-/** Every index that the network needs for some passages. A pair is a question and one of its candidates. */
+/** Every index that the network needs for some passages. Candidates count through all its questions. */
 export interface NetworkBatch {
   /** The distinct embedding rows in use. Words and markers count within these. */
   readonly embeddingRows: Int32Array;
@@ -29,11 +29,11 @@ export interface NetworkBatch {
   readonly questions: TextLayout;
   /** Each question's target in `questions`, in the order given. */
   readonly questionTargets: Int32Array;
-  /** Each pair's contexts: the targets of `passages`, and after them one copy of the byway a passage. */
+  /** Each candidate's contexts: the targets of `passages`, and after them one copy of the byway a passage. */
   readonly contexts: Ragged;
   readonly bywayCount: number;
-  /** The pairs whose question mentions the candidate. */
-  readonly mentionedPairs: Int32Array;
+  /** The candidates that their question mentions. */
+  readonly inQuestion: Int32Array;
 }
 
 interface Asked extends Line {
@@ -41,7 +41,7 @@ interface Asked extends Line {
   readonly passage: number;
   /** Its passage's entities are consecutive among the batch's, from this one. */
   readonly firstEntity: number;
-  readonly pairCount: number;
+  readonly competing: number;
   readonly candidates?: Int32Array;
 }
 
@@ -67,7 +67,7 @@ export function buildBatch(passages: readonly Passage[], options: BatchOptions):
     passages: { ...passageText, words: rows.ranks.subarray(markers.length, wordsEnd) },
     questions: { ...questionText, words: rows.ranks.subarray(wordsEnd) },
     questionTargets,
-    ...pairsOf(asked, passageText, markers.length, options.byway),
+    ...candidatesOf(asked, passageText, markers.length, options.byway),
     bywayCount: options.byway ? passages.length : 0,
   };
 }
@@ -113,7 +113,7 @@ function linesOf(
         index,
         passage,
         firstEntity,
-        pairCount: candidateCount(whole, questions[at]),
+        competing: candidateCount(whole, questions[at]),
         candidates,
       });
     });
@@ -121,36 +121,37 @@ function linesOf(
   return { sentences, asked, markers };
 }
 
-function pairsOf(
+function candidatesOf(
   asked: readonly Asked[],
   text: TextLayout,
   entityTotal: number,
   byway: boolean,
-): Pick<NetworkBatch, "contexts" | "mentionedPairs"> {
+): Pick<NetworkBatch, "contexts" | "inQuestion"> {
   const byEntity = groupBy(joined(text.waves.map((wave) => wave.targeted)), entityTotal);
-  const pairs = integers(asked.reduce((sum, { pairCount }) => sum + pairCount, 0));
-  const passages = integers(pairs.length);
-  const offsets = integers(pairs.length + 1);
-  const mentionedPairs: number[] = [];
+  const entities = integers(asked.reduce((sum, { competing }) => sum + competing, 0));
+  const passages = integers(entities.length);
+  const offsets = integers(entities.length + 1);
+  const inQuestion: number[] = [];
   const lastMentionedBy = integers(entityTotal).fill(-1);
-  let pair = 0;
-  for (const { mentioned, index, passage, firstEntity, pairCount, candidates } of asked) {
+  let candidate = 0;
+  for (const { mentioned, index, passage, firstEntity, competing, candidates } of asked) {
     for (const entity of mentioned) lastMentionedBy[entity] = index;
-    for (let at = 0; at < pairCount; at++, pair++) {
+    for (let at = 0; at < competing; at++, candidate++) {
       const entity = firstEntity + (candidates ? candidates[at] : at);
-      if (lastMentionedBy[entity] === index) mentionedPairs.push(pair);
-      pairs[pair] = entity;
-      passages[pair] = passage;
-      offsets[pair + 1] = offsets[pair] + (byway ? 1 : 0) + byEntity.offsets[entity + 1] - byEntity.offsets[entity];
+      if (lastMentionedBy[entity] === index) inQuestion.push(candidate);
+      entities[candidate] = entity;
+      passages[candidate] = passage;
+      offsets[candidate + 1] =
+        offsets[candidate] + (byway ? 1 : 0) + byEntity.offsets[entity + 1] - byEntity.offsets[entity];
     }
   }
-  const members = integers(offsets[pairs.length]);
-  for (let pair = 0, member = 0; pair < pairs.length; pair++) {
-    if (byway) members[member++] = text.targetCount + passages[pair];
-    for (let at = byEntity.offsets[pairs[pair]]; member < offsets[pair + 1]; )
+  const members = integers(offsets[entities.length]);
+  for (let candidate = 0, member = 0; candidate < entities.length; candidate++) {
+    if (byway) members[member++] = text.targetCount + passages[candidate];
+    for (let at = byEntity.offsets[entities[candidate]]; member < offsets[candidate + 1]; )
       members[member++] = byEntity.members[at++];
   }
-  return { contexts: { offsets, members }, mentionedPairs: new Int32Array(mentionedPairs) };
+  return { contexts: { offsets, members }, inQuestion: new Int32Array(inQuestion) };
 }
 
 function ranksIn(tokens: Int32Array, start = 0, end = tokens.length): number[] {

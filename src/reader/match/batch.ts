@@ -1,22 +1,18 @@
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Ragged } from "../../runtime/groups.js";
-import { atOnce, type Pausable } from "../../turns.js";
+import type { Pausable } from "../../turns.js";
 import type { Clues } from "./clues.js";
 import { Describer, ENTITY_FEATURES, MENTION_FEATURES } from "./features.js";
 import { PassageIndex } from "./passage-index.js";
 
-/** The match features of some passages. A pair is a question and one of its candidates. */
+/** The match features of some passages. */
 export interface MatchBatch {
   /** A row for each question and each mention in its passage. */
   readonly mentions: Float32Array;
-  /** A row for each pair. */
+  /** A row for each candidate of each question. */
   readonly entities: Float32Array;
-  /** Each pair's rows of `mentions`, in the passage's order. */
+  /** Each candidate's rows of `mentions`, in the passage's order. */
   readonly links: Ragged;
-}
-
-export function buildMatchBatch(passages: readonly Passage[], stems: Int32Array, clues: Clues): MatchBatch {
-  return atOnce(describePassages(passages, stems, clues));
 }
 
 export function* describePassages(passages: readonly Passage[], stems: Int32Array, clues: Clues): Pausable<MatchBatch> {
@@ -25,33 +21,33 @@ export function* describePassages(passages: readonly Passage[], stems: Int32Arra
     indexes.push(new PassageIndex(passage, stems));
     yield;
   }
-  let [rowTotal, pairTotal] = [0, 0];
+  let [rowTotal, candidateTotal] = [0, 0];
   for (const { passage, mentions } of indexes) {
     rowTotal += passage.questions.length * mentions.length;
-    for (const question of passage.questions) pairTotal += candidateCount(passage, question);
+    for (const question of passage.questions) candidateTotal += candidateCount(passage, question);
   }
   const mentions = new Float32Array(rowTotal * MENTION_FEATURES);
-  const entities = new Float32Array(pairTotal * ENTITY_FEATURES);
-  const [offsets, members] = [new Int32Array(pairTotal + 1), new Int32Array(rowTotal)];
+  const entities = new Float32Array(candidateTotal * ENTITY_FEATURES);
+  const [offsets, members] = [new Int32Array(candidateTotal + 1), new Int32Array(rowTotal)];
 
-  let [row, pair, link] = [0, 0, 0];
+  let [row, candidate, link] = [0, 0, 0];
   for (const index of indexes) {
     const { passage, byEntity } = index;
     const describer = new Describer(index, clues);
-    passage.questions.forEach((question, ordinal) => {
+    for (const [ordinal, question] of passage.questions.entries()) {
       const start = row * MENTION_FEATURES;
       describer.ask(ordinal);
       describer.describeMentions(mentions, start);
       for (let at = 0; at < candidateCount(passage, question); at++) {
         const entity = question.candidates ? question.candidates[at] : at;
-        describer.describeEntity(entity, mentions, start, entities, pair * ENTITY_FEATURES);
+        describer.describeEntity(entity, mentions, start, entities, candidate * ENTITY_FEATURES);
         for (let member = byEntity.offsets[entity]; member < byEntity.offsets[entity + 1]; member++) {
           members[link++] = row + byEntity.members[member];
         }
-        offsets[++pair] = link;
+        offsets[++candidate] = link;
       }
       row += index.mentions.length;
-    });
+    }
     yield;
   }
   return { mentions, entities, links: { offsets, members: members.subarray(0, link) } };

@@ -5,17 +5,26 @@ import type { Question } from "../../data/cloze/passage.js";
 import { type Clues, MOST_CLUES, weightOf } from "./clues.js";
 import type { PassageIndex } from "./passage-index.js";
 
-export const MENTION_FEATURES = 32;
-export const ENTITY_FEATURES = 16;
+/** Each feature's column in a mention's row, and below in an entity's. */
+// biome-ignore format: one line a group
+const MENTION = {
+  sameTwoBefore: 0, sameBefore: 1, sameAfter: 2, sameTwoAfter: 3, runBefore: 4, runAfter: 5,
+  share: 6, previousShare: 7, nextShare: 8, shareOfBest: 9, nearShare: 10,
+  aligned1: 11, aligned4: 12, aligned16: 13, near1: 14, nearLeft4: 15, nearRight4: 16, near16: 17,
+  opposite1: 18, opposite4: 19, either4: 20, either16: 21, clearSame: 22, clearEither: 23, entity4: 24,
+  opensSentence: 25, firstRival: 26, rivals: 27, sentence: 28, place: 29, inQuestion: 30, blankOpens: 31,
+} as const;
 
-/** Where each group of a mention's features starts. */
-const [NEIGHBOURS, SENTENCE, DISTANCES, STANDING] = [0, 6, 11, 25];
-const [SAME_BEFORE, SAME_AFTER, SHARE_OF_BEST, OPENS_SENTENCE] = [
-  NEIGHBOURS + 1,
-  NEIGHBOURS + 2,
-  SENTENCE + 3,
-  STANDING,
-];
+// biome-ignore format: one line a group
+const ENTITY = {
+  meanSameBefore: 0, meanSameAfter: 1, anySameBefore: 2, anySameAfter: 3, meanOpensSentence: 4,
+  share: 5, nearShare: 6, shareOfBest: 7,
+  inQuestion: 8, mentions: 9, mentionsOfMost: 10, rank: 11, firstPlace: 12,
+  blankOpens: 13, bestShare: 14, found: 15,
+} as const;
+
+export const MENTION_FEATURES = Object.keys(MENTION).length;
+export const ENTITY_FEATURES = Object.keys(ENTITY).length;
 
 const LONGEST_RUN = 5;
 /** A clue this many tokens away counts for nothing. */
@@ -116,22 +125,21 @@ export class Describer {
       const sentence = sentenceAt[place];
       while (nextRival < mentions.length && (nextRival <= mention || inQuestion[mentioned[nextRival]])) nextRival++;
       const rivalAfter = nextRival < mentions.length ? mentions[nextRival] : tokens.length;
-      this.neighbours(place, sentence, out, row + NEIGHBOURS);
+      this.neighbours(place, sentence, out, row);
       if (mention > 0 && sentenceAt[mentions[mention - 1]] === sentence) {
-        for (let at = row + SENTENCE; at < row + DISTANCES; at++) out[at] = out[at - MENTION_FEATURES];
+        for (let at = row + MENTION.share; at <= row + MENTION.nearShare; at++) out[at] = out[at - MENTION_FEATURES];
       } else {
-        this.sentence(sentence, out, row + SENTENCE);
+        this.sentence(sentence, out, row);
       }
-      this.distances(place, rivalBefore, rivalAfter, out, row + DISTANCES);
+      this.distances(place, rivalBefore, rivalAfter, out, row);
 
-      const at = row + STANDING;
-      out[at] = place === sentenceOffsets[sentence] + 1 ? 1 : 0;
-      out[at + 1] = rivalBefore < sentenceOffsets[sentence] ? 1 : 0;
-      out[at + 2] = squashed(this.sentenceRivals[sentence]);
-      out[at + 3] = squashed(sentence);
-      out[at + 4] = place / tokens.length;
-      out[at + 5] = inQuestion[mentioned[mention]];
-      out[at + 6] = this.question.blank === 1 ? 1 : 0;
+      out[row + MENTION.opensSentence] = place === sentenceOffsets[sentence] + 1 ? 1 : 0;
+      out[row + MENTION.firstRival] = rivalBefore < sentenceOffsets[sentence] ? 1 : 0;
+      out[row + MENTION.rivals] = squashed(this.sentenceRivals[sentence]);
+      out[row + MENTION.sentence] = squashed(sentence);
+      out[row + MENTION.place] = place / tokens.length;
+      out[row + MENTION.inQuestion] = inQuestion[mentioned[mention]];
+      out[row + MENTION.blankOpens] = this.question.blank === 1 ? 1 : 0;
       if (!inQuestion[mentioned[mention]]) rivalBefore = place;
     }
   }
@@ -150,28 +158,28 @@ export class Describer {
     for (let member = first; member < first + count; member++) {
       const mention = byEntity.members[member];
       const row = start + mention * MENTION_FEATURES;
-      sameBefore += rows[row + SAME_BEFORE];
-      sameAfter += rows[row + SAME_AFTER];
-      opening += rows[row + OPENS_SENTENCE];
-      shareOfBest = Math.max(shareOfBest, rows[row + SHARE_OF_BEST]);
+      sameBefore += rows[row + MENTION.sameBefore];
+      sameAfter += rows[row + MENTION.sameAfter];
+      opening += rows[row + MENTION.opensSentence];
+      shareOfBest = Math.max(shareOfBest, rows[row + MENTION.shareOfBest]);
       covered |= sentenceClues[sentenceAt[mentions[mention]] + 1];
     }
-    out[at] = sameBefore / count;
-    out[at + 1] = sameAfter / count;
-    out[at + 2] = Math.min(sameBefore, 1);
-    out[at + 3] = Math.min(sameAfter, 1);
-    out[at + 4] = opening / count;
-    out[at + 5] = weightOf(covered, clues.weights);
-    out[at + 6] = weightOf(covered, clues.nearWeights);
-    out[at + 7] = shareOfBest;
-    out[at + 8] = this.inQuestion[entity];
-    out[at + 9] = squashed(count - 1);
-    out[at + 10] = Math.min(count / this.mostMentions, 1);
-    out[at + 11] = squashed(entity);
-    out[at + 12] = mentions[byEntity.members[first]] / keys.length;
-    out[at + 13] = this.question.blank === 1 ? 1 : 0;
-    out[at + 14] = this.bestShare;
-    out[at + 15] = clues.found;
+    out[at + ENTITY.meanSameBefore] = sameBefore / count;
+    out[at + ENTITY.meanSameAfter] = sameAfter / count;
+    out[at + ENTITY.anySameBefore] = Math.min(sameBefore, 1);
+    out[at + ENTITY.anySameAfter] = Math.min(sameAfter, 1);
+    out[at + ENTITY.meanOpensSentence] = opening / count;
+    out[at + ENTITY.share] = weightOf(covered, clues.weights);
+    out[at + ENTITY.nearShare] = weightOf(covered, clues.nearWeights);
+    out[at + ENTITY.shareOfBest] = shareOfBest;
+    out[at + ENTITY.inQuestion] = this.inQuestion[entity];
+    out[at + ENTITY.mentions] = squashed(count - 1);
+    out[at + ENTITY.mentionsOfMost] = Math.min(count / this.mostMentions, 1);
+    out[at + ENTITY.rank] = squashed(entity);
+    out[at + ENTITY.firstPlace] = mentions[byEntity.members[first]] / keys.length;
+    out[at + ENTITY.blankOpens] = this.question.blank === 1 ? 1 : 0;
+    out[at + ENTITY.bestShare] = this.bestShare;
+    out[at + ENTITY.found] = clues.found;
   }
 
   /** Whether the tokens next to the mention are those next to the blank, and how much the unbroken runs tell. */
@@ -193,10 +201,12 @@ export class Describer {
       ) {
         rarity += this.clues.rarityOf(passage.tokens[place + step * ++run]);
       }
-      if (room >= 2 && keys[place + 2 * step] === questionKeys[blank + 2 * step]) out[at + 3 * side] = 1;
+      if (room >= 2 && keys[place + 2 * step] === questionKeys[blank + 2 * step]) {
+        out[at + (side ? MENTION.sameTwoAfter : MENTION.sameTwoBefore)] = 1;
+      }
       if (run === 0) continue;
-      out[at + 1 + side] = 1;
-      out[at + 4 + side] = Math.sqrt(rarity);
+      out[at + (side ? MENTION.sameAfter : MENTION.sameBefore)] = 1;
+      out[at + (side ? MENTION.runAfter : MENTION.runBefore)] = Math.sqrt(rarity);
     }
   }
 
@@ -206,11 +216,11 @@ export class Describer {
     const { weights, nearWeights } = this.clues;
     const own = sentenceClues[sentence + 1];
     const share = weightOf(own, weights);
-    out[at] = share;
-    out[at + 1] = weightOf(sentenceClues[sentence] & ~own, weights);
-    out[at + 2] = weightOf(sentenceClues[sentence + 2] & ~own, weights);
-    out[at + 3] = share > 0 ? share / this.bestShare : 0;
-    out[at + 4] = weightOf(own, nearWeights);
+    out[at + MENTION.share] = share;
+    out[at + MENTION.previousShare] = weightOf(sentenceClues[sentence] & ~own, weights);
+    out[at + MENTION.nextShare] = weightOf(sentenceClues[sentence + 2] & ~own, weights);
+    out[at + MENTION.shareOfBest] = share > 0 ? share / this.bestShare : 0;
+    out[at + MENTION.nearShare] = weightOf(own, nearWeights);
   }
 
   /** Moves on to the clue's next place. */
@@ -262,19 +272,19 @@ export class Describer {
       clearEither += weight * DECAY_16[least(clearBefore, clearAfter)];
       if ((entities >> clue) & 1) entity4 = Math.max(entity4, DECAY_4[either]);
     }
-    out[at] = aligned1;
-    out[at + 1] = aligned4;
-    out[at + 2] = aligned16;
-    out[at + 3] = near1;
-    out[at + 4] = nearLeft4;
-    out[at + 5] = nearRight4;
-    out[at + 6] = near16;
-    out[at + 7] = opposite1;
-    out[at + 8] = opposite4;
-    out[at + 9] = either4;
-    out[at + 10] = either16;
-    out[at + 11] = clearSame;
-    out[at + 12] = clearEither;
-    out[at + 13] = entity4;
+    out[at + MENTION.aligned1] = aligned1;
+    out[at + MENTION.aligned4] = aligned4;
+    out[at + MENTION.aligned16] = aligned16;
+    out[at + MENTION.near1] = near1;
+    out[at + MENTION.nearLeft4] = nearLeft4;
+    out[at + MENTION.nearRight4] = nearRight4;
+    out[at + MENTION.near16] = near16;
+    out[at + MENTION.opposite1] = opposite1;
+    out[at + MENTION.opposite4] = opposite4;
+    out[at + MENTION.either4] = either4;
+    out[at + MENTION.either16] = either16;
+    out[at + MENTION.clearSame] = clearSame;
+    out[at + MENTION.clearEither] = clearEither;
+    out[at + MENTION.entity4] = entity4;
   }
 }

@@ -6,13 +6,13 @@ import { dot, gather } from "../../nn/rows.js";
 import type { Tape } from "../../nn/tape.js";
 import { Vector } from "../../nn/vector.js";
 import { Axis } from "../../runtime/padding.js";
-import type { Scores } from "../architectures/entity.js";
+import type { Scores } from "../entity/network.js";
 import type { MatchBatch } from "./batch.js";
 import { ENTITY_FEATURES, MENTION_FEATURES } from "./features.js";
 
 const HIDDEN = 32;
 
-/** Scores each pair from its match features: one layer on each mention, attention over them, and one on the entity. */
+/** Scores each candidate from its match features: one layer on each mention, attention over them, and one on the entity. */
 export class Matcher {
   private readonly mention: Linear;
   private readonly entity: Linear;
@@ -31,13 +31,12 @@ export class Matcher {
     this.output = vector("output");
   }
 
-  /** Its attention has a weight for each of the batch's links. */
   score(tape: Tape, { mentions, entities, links }: MatchBatch): Scores {
     const entityFeatures = tape.fixed(tape.step.constant(entities, ENTITY_FEATURES));
     const hidden = this.mention.apply(tape.fixed(tape.step.constant(mentions, MENTION_FEATURES)));
     const queries = gather(this.attention.on(tape), new Int32Array(entityFeatures.rows));
     const pooled = attend({ queries, keys: hidden, mask: links });
     const summary = this.entity.apply(concat([pooled.out, entityFeatures]));
-    return { scores: dot(summary, this.output.on(tape)), attention: pooled.weights };
+    return { scores: dot(summary, this.output.on(tape)), links, attention: pooled.weights };
   }
 }
