@@ -27,8 +27,8 @@ const TABLE = {
       job.encoder ? (await withEncoder()).openAligned(job) : (await import("./characters.js")).openAligned(job),
   },
   bleu: { ...PERCENT, open: async (job) => (await standard()).openBleu(job) },
-  chrf: { ...PERCENT, open: async () => (await standard()).openChrf(0) },
-  "chrf++": { ...PERCENT, open: async () => (await standard()).openChrf(2) },
+  chrf: { ...PERCENT, open: async (job) => (await standard()).openChrf(job, 0) },
+  "chrf++": { ...PERCENT, open: async (job) => (await standard()).openChrf(job, 2) },
   ter: {
     range: [0, Infinity],
     countsBlank: true,

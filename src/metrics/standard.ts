@@ -3,16 +3,17 @@
 import { option } from "../errors.js";
 import { LIMITS } from "../io/limits.js";
 import { bleu } from "../text/overlap/bleu.js";
-import { tokenizerFor } from "../text/overlap/choose-tokenizer.js";
+import { sampleOf, tokenizerFor } from "../text/overlap/choose-tokenizer.js";
 import { chrf } from "../text/overlap/chrf.js";
 import type { Overlap, Statistics } from "../text/overlap/overlap.js";
 import { ter } from "../text/overlap/ter.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import { checkLineLengths } from "./measure.js";
-import type { Job, Metric } from "./metric.js";
+import type { Job, Metric, NamedLines } from "./metric.js";
+import { listed } from "./wording.js";
 
-export function openChrf(wordOrder: number): Metric {
-  return metricOf(chrf(wordOrder), []);
+export function openChrf(job: Job, wordOrder: number): Metric {
+  return metricOf(job, chrf(wordOrder), []);
 }
 
 export function openBleu(job: Job): Metric {
@@ -27,7 +28,7 @@ export function openBleu(job: Job): Metric {
     const remedy = `Give ${option("tokenizer", unsplit.needs)}.`;
     notes.push(`BLEU means little here: ${tokenizer} does not part the words of ${unsplit.name}. ${remedy}`);
   }
-  return metricOf(bleu(tokenizer), notes);
+  return metricOf(job, bleu(tokenizer), notes);
 }
 
 export function openTer(job: Job): Metric {
@@ -35,7 +36,7 @@ export function openTer(job: Job): Metric {
   const unsplit = job.terAsian ? undefined : findUnspaced(job);
   const remedy = `For Chinese or Japanese, give ${option("terAsian", true)}.`;
   const notes = unsplit ? [`TER means little here: ${unsplit.name} has no spaces between its words. ${remedy}`] : [];
-  return metricOf(ter(job.terAsian), notes);
+  return metricOf(job, ter(job.terAsian), notes);
 }
 
 /** The first text that needs a tokenizer for unspaced scripts, and not this one. */
@@ -47,10 +48,24 @@ function findUnspaced({ references, systems }: Job, tokenizer?: string): { name:
   return undefined;
 }
 
-function metricOf({ against, ...overlap }: Overlap, notes: readonly string[]): Metric {
+/** Equal to sacreBLEU's, these scores take an accent that is a character of its own for a different text. */
+function accentNotes({ references, systems }: Job): string[] {
+  const isDecomposed = ({ lines }: NamedLines): boolean => {
+    const sample = sampleOf(lines);
+    return sample.normalize("NFD") === sample && sample.normalize("NFC") !== sample;
+  };
+  const texts = [...references, ...systems];
+  const names = texts.filter(isDecomposed).map(({ name }) => name);
+  if (names.length === 0 || names.length === texts.length) return [];
+  return [
+    `The accents of ${listed(names)} are decomposed, which BLEU, chrF and TER count as errors. Save all texts as NFC.`,
+  ];
+}
+
+function metricOf(job: Job, { against, ...overlap }: Overlap, notes: readonly string[]): Metric {
   return {
     ...overlap,
-    notes,
+    notes: [...notes, ...accentNotes(job)],
     async statistics(batch) {
       const results: Statistics[][] = [];
       for (const { references, hypotheses } of batch) {

@@ -70,12 +70,9 @@ function pairUp(scored: readonly Entrant[], names: ReadonlySet<string>, entrants
   for (const entrant of scored) {
     const [name] = entrant.names;
     if (names.has(name)) entrants.set(name, entrant);
-    else append(others, name.replace(WMT_FILE, "$1$2"), entrant);
+    else append(others, plain(name).replace(WMT_FILE, "$1$2"), entrant);
   }
-  // A file of scores spells out control characters.
-  const formsOf = (name: string): string[] => [
-    ...new Set([name, name.replace(SUBMISSION_NUMBER, ""), printable(name)]),
-  ];
+  const formsOf = (name: string): string[] => [...new Set([plain(name), plain(name).replace(SUBMISSION_NUMBER, "")])];
   const free = new Map<string, string[]>();
   for (const name of names) if (!entrants.has(name)) for (const form of formsOf(name)) append(free, form, name);
   for (const [form, [entrant]] of others) {
@@ -84,6 +81,11 @@ function pairUp(scored: readonly Entrant[], names: ReadonlySet<string>, entrants
     entrants.set(found[0], entrant);
     entrant.names.push(found[0]);
   }
+}
+
+/** A file's name may have its accents decomposed, and a file of scores spells out control characters. */
+function plain(name: string): string {
+  return printable(name.normalize());
 }
 
 function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {

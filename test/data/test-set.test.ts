@@ -41,6 +41,15 @@ test("refuses different line counts with both", async () => {
   );
 });
 
+test("passes over blank lines at the end that other texts lack, but not a missing or a shifted line", async () => {
+  const load = (reference: string[], one: string[]) => loadTestSet({ references: [reference], systems: { one } });
+  const expected = { references: [["a", "b"]], systems: [{ lines: ["x", ""] }] };
+  expect(await load(["a", "b"], ["x", "", " ", ""])).toMatchObject(expected);
+  expect(await load(["a", "b", ""], ["x", ""])).toMatchObject(expected);
+  await expect(load(["a", "b", ""], ["x"])).rejects.toThrow("one has 1 lines, but the reference has 3");
+  await expect(load(["a", "b"], ["x", "", "y"])).rejects.toThrow("one has 3 lines");
+});
+
 test("names a system by as much of its path as tells it apart", async () => {
   const names = ["old/run/out.txt", "new/run/out.txt", "best/out.txt", "best/other.en"];
   const root = folderOf(Object.fromEntries(names.map((name) => [name, "a\n"])));

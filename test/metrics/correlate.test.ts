@@ -58,6 +58,7 @@ test.each([
   ["system,line,score\na,3,1\n", "line 3 of a is rated, but only 2 were scored"],
   ["system,line,score\na,1,1,5\n", "human.csv:2: the header has 3 columns, and this row 4"],
   ['system,line,score\n"a,1,1\n', "quotation mark"],
+  ["system,line,score\n,1,10\n", "human.csv:2: the system's name is missing"],
   ["a,1,10\n", "no header row names these columns"],
   ["system,line,score\nz,1,10\n", "No system is left"],
 ])("refuses %j", async (text, message) => {
@@ -65,9 +66,9 @@ test.each([
 });
 
 test("matches WMT's spellings, and names every system that is left out", async () => {
-  const names = ["A", "newstest2020.en-ja.B.2", "newstest2021.ja-en.hyp.C.en", "run.1", "Human-A.0", "outlier"];
+  const names = ["A\u0301", "newstest2020.en-ja.B.2", "newstest2021.ja-en.hyp.C.en", "run.1", "Human-A.0", "outlier"];
   const systems = names.map((name, at) => ({ name, lines: [at, at + 2] }));
-  const human = "RAW.SCR Z.SCR SYS\n9 1 A.7\n0 2 B.2\n5 3 C.0\n0 9 run.2\n0 0 Human-A.0\n0 0 outlier.3\n";
+  const human = "RAW.SCR Z.SCR SYS\n9 1 \u00c1.7\n0 2 B.2\n5 3 C.0\n0 9 run.2\n0 0 Human-A.0\n0 0 outlier.3\n";
   const options = { scores: { systems }, humanSystem: scratch("human.csv", human) };
   expect(await correlate({ ...options, exclude: ["outlier.3"] })).toMatchObject({
     pearson: 1,

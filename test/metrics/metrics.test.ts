@@ -145,6 +145,13 @@ describe("sacreBLEU's scores", () => {
     expect((await of(text, options)).notes).toEqual([expect.stringContaining(note)]);
   });
 
+  test("accents that only one side decomposes get a note", async () => {
+    const [composed, decomposed] = [["caf\u00e9"], ["cafe\u0301"]];
+    const notesOn = async (reference: string[]) => (await of(reference, { systems: { decomposed } })).notes;
+    expect(await notesOn(composed)).toEqual([expect.stringContaining("The accents of decomposed")]);
+    expect(await notesOn(decomposed)).toEqual([]);
+  });
+
   test("refuses a tokenizer that no method uses, and a whole book as one line of TER", async () => {
     await expect(of(chinese, { method: "ter", tokenizer: "zh" })).rejects.toThrow('for method: "bleu" only');
     await expect(of(["word ".repeat(30_000)], { method: "ter" })).rejects.toThrow("Line 1 of the reference: more than");

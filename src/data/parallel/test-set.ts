@@ -40,6 +40,14 @@ interface XmlPart extends WmtText {
   readonly author: string;
 }
 
+interface Output {
+  readonly name: string;
+  readonly path?: string;
+  readonly part: Part;
+}
+
+type PartReader = (text: Text, role: Role, description: string) => Promise<Part[]>;
+
 const STREAM_NAME = "stdin";
 const ROLES = { src: "the source", ref: "a reference", hyp: "a system's output" };
 const NO_SYSTEM = "Name at least one system's output.";
@@ -51,20 +59,46 @@ export async function loadTestSet(input: TestSetInput): Promise<TestSet> {
   const read = partReader();
   const all = (await Promise.all(input.references.map((text) => read(text, "ref", "the reference")))).flat();
   const keys = all.some(isFromXml) ? (await wmtXml()).segmentsOf(all.filter(isFromXml)) : [];
-  const [first] = all;
-  const count = isFromXml(first) ? keys.length : first.lines.length;
-  if (count === 0) throw invalidData(`${first.origin} is empty. Give a reference with one sentence a line.`);
-  const counted = <Line>(origin: string, lines: readonly Line[]): readonly Line[] => {
-    if (lines.length === count) return lines;
-    const remedy = "Give one line for each sentence, an empty one where there is no translation.";
-    throw invalidData(`${origin} has ${lines.length} lines, but ${first.origin} has ${count}. ${remedy}`);
-  };
-  const whole = (part: Part): readonly string[] =>
-    counted(part.origin, isFromXml(part) ? inOrder(part, keys) : part.lines);
+  const withGaps = (part: Part): readonly (string | null)[] =>
+    isFromXml(part) ? keys.map((key) => part.segments.get(key) ?? null) : part.lines;
+  const whole = (part: Part): readonly string[] => (isFromXml(part) ? inOrder(part, keys) : part.lines);
+  const first = { origin: all[0].origin, lines: withGaps(all[0]) };
+  if (first.lines.length === 0) {
+    throw invalidData(`${first.origin} is empty. Give a reference with one sentence a line.`);
+  }
+  const references = pickReferences(all, input.referenceName);
+  const outputs = await readOutputs(input.systems ?? input.references.filter(isXml), read);
+  const [source] = input.source === undefined ? [] : await read(input.source, "src", "the source");
+  const notes = await checkLanguages(references.filter(isFromXml), outputs.map(({ part }) => part).filter(isFromXml));
 
-  const given = input.systems ?? input.references.filter(isXml);
+  const parts = [...references, ...outputs.map(({ part }) => part), ...(source ? [source] : [])];
+  const count = commonCount([first.lines, ...parts.flatMap((part) => (isFromXml(part) ? [] : [part.lines]))]);
+  const counted = <Line extends string | null>({ origin }: Part, lines: readonly Line[]): readonly Line[] => {
+    if (endsAt(lines, count)) return lines.slice(0, count);
+    const remedy = "Give one line for each sentence, an empty one where there is no translation.";
+    throw invalidData(`${origin} has ${lines.length} lines, but ${first.origin} has ${first.lines.length}. ${remedy}`);
+  };
+  return {
+    references: references.map((part) => counted(part, withGaps(part))),
+    systems: outputs.map(({ name, path, part }) => ({ name, path, lines: counted(part, whole(part)) })),
+    source: source && counted(source, whole(source)),
+    notes,
+  };
+}
+
+/** The first text's number of lines, less any blank ones at the end that another text lacks. */
+function commonCount(texts: readonly (readonly (string | null)[])[]): number {
+  const shortest = texts.reduce((least, { length }) => Math.min(least, length), Infinity);
+  return shortest > 0 && texts.every((lines) => endsAt(lines, shortest)) ? shortest : texts[0].length;
+}
+
+function endsAt(lines: readonly (string | null)[], count: number): boolean {
+  return lines.length >= count && lines.slice(count).every((line) => line?.trim() === "");
+}
+
+async function readOutputs(given: NonNullable<TestSetInput["systems"]>, read: PartReader): Promise<Output[]> {
   const named = Array.isArray(given) ? nameFiles(given) : Object.entries<Text>(given as Record<string, Text>);
-  const outputs: { name: string; path?: string; part: Part }[] = [];
+  const outputs: Output[] = [];
   for (const [name, text] of named) {
     const path = typeof text === "string" && !isXml(text) ? resolve(text) : undefined;
     for (const part of await read(text, "hyp", name)) {
@@ -75,16 +109,7 @@ export async function loadTestSet(input: TestSetInput): Promise<TestSet> {
     }
   }
   checkNames(outputs.map(({ name }) => name));
-  const references = pickReferences(all, input.referenceName);
-  const notes = await checkLanguages(references.filter(isFromXml), outputs.map(({ part }) => part).filter(isFromXml));
-  return {
-    references: references.map((part) =>
-      counted(part.origin, isFromXml(part) ? keys.map((key) => part.segments.get(key) ?? null) : part.lines),
-    ),
-    systems: outputs.map(({ name, path, part }) => ({ name, path, lines: whole(part) })),
-    source: input.source === undefined ? undefined : whole((await read(input.source, "src", "the source"))[0]),
-    notes,
-  };
+  return outputs;
 }
 
 export function isXml(text: Text): text is `${string}.xml${"" | ".gz"}` {
@@ -96,7 +121,7 @@ function isFromXml(part: Part): part is XmlPart {
 }
 
 /** Parses an XML file once, however many roles it has. */
-function partReader(): (text: Text, role: Role, description: string) => Promise<Part[]> {
+function partReader(): PartReader {
   const files = new Map<string, Promise<WmtFile>>();
   return async (text, role, description) => {
     if (typeof text !== "string") {

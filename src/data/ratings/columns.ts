@@ -2,6 +2,7 @@
 
 import { parseLineNumber } from "../../io/cells.js";
 import { endingOf } from "../../io/files.js";
+import { InputError } from "../../io/input.js";
 import type { TableOptions } from "../../io/quoting.js";
 import { forEachRow, type Row, SEPARATORS_AND_SPACE as separators } from "../../io/table.js";
 
@@ -11,6 +12,11 @@ const LINE = ["SID", "line", "segment", "seg_id", "segment_id"];
 /** mt-metrics-eval's `.seg.score` and `.sys.score` have no header, and a system and a score on each row. */
 export function isBareScores(path: string): boolean {
   return endingOf(path) === ".score";
+}
+
+export function named<Rated extends { readonly system: string }>(row: Rated): Rated {
+  if (row.system) return row;
+  throw new InputError("the system's name is missing. Give it on every row.");
 }
 
 export function bareLayout(path: string) {
@@ -29,13 +35,13 @@ export function forEachLineScore<Optional extends string>(
   const needed = { system: SYSTEM, score };
   if (!isBareScores(path)) {
     const layout = { needed: { ...needed, line: LINE }, optional, separators };
-    return forEachRow(path, layout, (row) => visit(row, () => parseLineNumber(row.line)), options);
+    return forEachRow(path, layout, (row) => visit(named(row), () => parseLineNumber(row.line)), options);
   }
   const counts = new Map<string, number>();
   const count = (row: Row<"system" | "score", Optional>): void => {
     const line = (counts.get(row.system) ?? 0) + 1;
     counts.set(row.system, line);
-    visit(row, () => line);
+    visit(named(row), () => line);
   };
   return forEachRow(path, { needed, optional, ...bareLayout(path) }, count, options);
 }

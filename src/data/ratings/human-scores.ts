@@ -5,7 +5,7 @@ import { parseScore } from "../../io/cells.js";
 import { InputError } from "../../io/input.js";
 import type { TableOptions } from "../../io/quoting.js";
 import { forEachRow } from "../../io/table.js";
-import { bareLayout, forEachLineScore, isBareScores, SYSTEM } from "./columns.js";
+import { bareLayout, forEachLineScore, isBareScores, named, SYSTEM } from "./columns.js";
 
 export interface HumanSystemScore {
   readonly system: string;
@@ -34,7 +34,8 @@ const [RAW, STANDARD] = [
 export async function readHumanSystems(path: string, options: TableOptions = {}): Promise<HumanSystemScore[]> {
   const scores = new Map<string, number | null>();
   const needed = { system: SYSTEM, score: [...STANDARD, ...HUMAN, ...RAW] };
-  const add = ({ system, score }: Record<keyof typeof needed, string>): void => {
+  const add = (row: Record<keyof typeof needed, string>): void => {
+    const { system, score } = named(row);
     if (typeof scores.get(system) === "number") {
       const remedy = `Give one row a system; lines go to ${option("humanSegment")}.`;
       throw new InputError(`a second row for ${system}. ${remedy}`);

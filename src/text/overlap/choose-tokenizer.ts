@@ -7,10 +7,18 @@ const OTHER = ["Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Tibet
 const UNSPACED = `[\\p{sc=Han}${OTHER.join("")}]`;
 const RUN = new RegExp(`${UNSPACED}+( (?=${UNSPACED}))?`, "gu");
 
+/** Enough of a text, from all over it, to tell how it is written. */
+export function sampleOf(lines: readonly (string | null)[]): string {
+  const step = Math.ceil(lines.length / SAMPLED_LINES);
+  return lines
+    .filter((_, at) => at % step === 0)
+    .map((line) => line?.slice(0, 1000))
+    .join("\n");
+}
+
 /** `zh` for Chinese, `char` for Japanese, Thai and the like, and `13a` for any text whose words have spaces between. */
 export function tokenizerFor(lines: readonly (string | null)[]): Extract<BleuTokenizer, "13a" | "zh" | "char"> {
-  const step = Math.ceil(lines.length / SAMPLED_LINES);
-  const sample = lines.flatMap((line, at) => (line && at % step === 0 ? line.slice(0, 1000) : [])).join("\n");
+  const sample = sampleOf(lines);
   const runs = sample.match(RUN)?.join("") ?? "";
   const unspaced = runs.replaceAll(" ", "");
   // A few quoted names do not make a text Chinese. One that was segmented has a space every few characters.
