@@ -1,5 +1,6 @@
 // Faults that cost a score little and a user much: a missing translation, a changed number, a broken placeholder.
 
+import { throwIfAborted } from "../errors.js";
 import { findProtectedSpans, type SpanKind } from "../text/protected-spans.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import type { Check } from "./defaults.js";
@@ -17,10 +18,12 @@ const GROUPING = /(?<!^-?0)[.,\s](?=\d{3}(?!\d))/g;
 export async function checkLines(
   references: readonly (readonly string[])[],
   systems: readonly (readonly string[])[],
+  signal?: AbortSignal,
 ): Promise<FailedChecks[]> {
   const none = (): Record<Check, number[]> => ({ empty: [], numbers: [], placeholders: [], tags: [], urls: [] });
   const failed = systems.map(none);
   for (const [line, texts] of references.entries()) {
+    throwIfAborted(signal);
     const wanted = texts.map(summarise);
     for (const [at, system] of wanted.length > 0 ? systems.entries() : []) {
       const given = system[line].trim() ? summarise(system[line]) : undefined;

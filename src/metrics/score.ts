@@ -130,7 +130,7 @@ async function withVerdicts(result: MethodScores, testSet: TestSet, settings: Se
   if (settings.checks || settings.failOn?.length) {
     const { checkLines } = await import("./checks.js");
     const texts = testSet.systems.map(({ lines }) => lines);
-    const failed = await checkLines(referencesByLine(testSet), texts);
+    const failed = await checkLines(referencesByLine(testSet), texts, settings.signal);
     systems = systems.map((system, at) => ({ ...system, checks: failed[at] }));
   }
   return { ...result, systems, failures: failedGates(result.method, systems, settings) };
