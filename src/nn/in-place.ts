@@ -28,7 +28,8 @@ export function selectInto(source: Variable, selection: Selection, out: Variable
   if (source.tracked) source.tape.onBackward(() => addSelectionGradient(source, selection, out.gradient));
 }
 
-export function runSelection({ tape, value }: Variable, selection: Selection, out: Tensor, accumulate = false): void {
+export function runSelection(source: Variable, selection: Selection, out: Tensor, accumulate = false): void {
+  const { tape, value } = source;
   const { members, offsets, targets } = selection;
   const weights = selection.weights && tape.step.constant(selection.weights);
   tape.step.run("gather", { source: value, offsets, members, weights, targets, out, accumulate });
