@@ -7,16 +7,11 @@ import { DynctxError, option } from "./errors.js";
 export type OptionShape = Readonly<Record<string, z.ZodType>>;
 
 /** Refuses an unknown option or a wrong value. The result has the defaults, and nothing that is undefined. */
-export function checkOptions<Options extends object>(schema: z.ZodType<Options>, given: object): Options;
-export function checkOptions<Shape extends OptionShape>(shape: Shape, given: unknown): z.output<z.ZodObject<Shape>>;
-export function checkOptions(schema: OptionShape | z.ZodType, given: unknown): object {
+export function checkOptions<Shape extends OptionShape>(shape: Shape, given: unknown): z.output<z.ZodObject<Shape>> {
   checkArgument("options", given, typeof given === "object" && given !== null && !Array.isArray(given), "an object");
   const options = given as Record<string, unknown>;
-  const shape = ("_zod" in schema ? (schema as z.ZodObject).shape : schema) as OptionShape;
-  if ("_zod" in schema)
-    checkArgument("force", options.force, typeof (options.force ?? true) === "boolean", "true or false");
   const unknown = Object.keys(options).find((name) => !Object.hasOwn(shape, name) && options[name] !== undefined);
-  if (unknown !== undefined && shape === schema) throw unknownOption(unknown, Object.keys(shape));
+  if (unknown !== undefined) throw unknownOption(unknown, Object.keys(shape));
   const checked = Object.entries(shape).map(([name, type]) => {
     const { error, data } = type.safeParse(options[name]);
     if (error) throw optionError(name, `${error.issues[0].message.replace(/^[\w ]+: /, "")}.`);

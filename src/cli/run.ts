@@ -6,8 +6,6 @@ import { asFlag } from "./flags.js";
 import { EXIT, note, watchOutputs } from "./output.js";
 import { unmarked, withLiteralsMarked } from "./values.js";
 
-export { EXIT };
-
 /** Runs the command that the arguments name. A foreseen failure is one message; a bug keeps its stack. */
 export async function run(name: string, addCommands: (parser: Argv) => Argv): Promise<void> {
   watchOutputs(name);

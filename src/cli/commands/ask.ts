@@ -1,4 +1,5 @@
 import type { Reply } from "../../index.js";
+import { oneLine } from "../../io/cells.js";
 import { percent } from "../../report/markup.js";
 import { askAbout, askingOptions } from "../asking.js";
 import { command, deviceOf, JSON_OPTION, number } from "../options.js";
@@ -27,10 +28,9 @@ function describe({ candidates }: Reply): string {
   const support = candidates[0].sentences
     .slice(0, SUPPORT.most)
     .filter(({ match, attention }, at) => at === 0 || (match ?? attention ?? 0) >= SUPPORT.least);
-  const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, " ");
   return [
     ...candidates.map(({ name, probability }) => `${percent(probability).padStart(6)}  ${oneLine(name)}`),
     "",
-    ...support.map(({ start, end, text }) => `${start}-${end}  ${oneLine(text)}`),
+    ...support.map(({ start, end, text }) => `${start}-${end}  ${oneLine(text.replace(/\s+/g, " "))}`),
   ].join("\n");
 }
