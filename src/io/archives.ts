@@ -21,10 +21,10 @@ const TAR_BLOCK = 512;
 const SMALL_BYTES = 1 << 18;
 
 /** A folder's come in the order of their names. Hidden files and folders are left out. */
-export async function* membersOf(path: string): AsyncGenerator<Member> {
+export async function* membersOf(path: string, bytes: Chunks = readBytes(path)): AsyncGenerator<Member> {
   try {
     if ((await stat(path)).isDirectory()) return yield* inFolder(path, []);
-    const { head, chunks } = await peek(readBytes(path), TAR_BLOCK);
+    const { head, chunks } = await peek(bytes, TAR_BLOCK);
     const isTar = head.toString("latin1", 257, 262) === "ustar" && head.subarray(0, TAR_BLOCK).includes(0);
     if (isTar) yield* inArchive(path, chunks);
     else yield { path, read: () => chunks };

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
+import { loadQuestions } from "../../src/data/cloze/load.js";
 import { jsonItems } from "../../src/data/questions/json-items.js";
 import { loadSpanQuestions, taskOf } from "../../src/data/questions/load.js";
 import { SAVED_AS, scratch, toJsonLines } from "../support/files.js";
@@ -158,4 +159,15 @@ test("an abort ends the wait for a silent source", async () => {
   await expect(loadSpanQuestions(silent, { signal: AbortSignal.timeout(1) })).rejects.toMatchObject({
     code: "ABORTED",
   });
+});
+
+test.skipIf(process.platform === "win32")("a look leaves all cloze questions for their loader too", async () => {
+  const pipe = scratch("pipe");
+  execFileSync("mkfifo", [pipe]);
+  const written = writeFile(pipe, toJsonLines([CLOZE, CLOZE]));
+  for (const source of [pipe, [CLOZE, CLOZE].values()]) {
+    expect(await taskOf(source)).toBe("cloze");
+    expect((await loadQuestions(source)).questionCount).toBe(2);
+  }
+  await written;
 });

@@ -22,6 +22,7 @@ async function rowsOf(text: string, options: TableSource = {}, size = 7) {
 
 test.each([
   ["a doubled mark", 'a\tb\n"x"\ty\n"He said ""no""."\tz\n', 'x|y|He said "no".|z'],
+  ["a doubled mark beside empty cells and spaces", 'a\tb\n\t"""x"""\n"y" \t\n""\tz\n', '|"x"|y|||z'],
   ["a quoted heading", '"a"\t"b"\n"x"\ty\n', "x|y"],
   ["a tab inside", 'a\tb\n"x\tw"\ty\n', "x\tw|y"],
   ["a break inside", 'a\tb\r\n"x\r\n\r\nw"\ty\r\n', "x\n\nw|y"],

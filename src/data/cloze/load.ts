@@ -6,6 +6,7 @@ import { SPLITS, type Split, splitOf } from "../../io/splits.js";
 import { SIGNAL_OPTION } from "../../option-types.js";
 import { checkOptions } from "../../options.js";
 import { giveTurn, isOverdue } from "../../turns.js";
+import { bytesFromStart, recordsFromStart } from "../questions/look-ahead.js";
 import { forEachRecord } from "./layouts.js";
 import { type ClozeRecord, parseRecord } from "./record.js";
 import { ClozeSet, type SetCounts } from "./set.js";
@@ -67,7 +68,7 @@ async function fromPath(
   signal?: AbortSignal,
 ): Promise<Found> {
   const found: Found = new Map();
-  for await (const member of membersOf(path)) {
+  for await (const member of membersOf(path, bytesFromStart(path))) {
     const split = member.inside ? splitOf(member.inside) : null;
     if (split === undefined) continue;
     if (!found.has(split))
@@ -107,7 +108,7 @@ async function fromRecords(
   const set = new ClozeSet();
   let place = 1;
   try {
-    for await (const record of records) {
+    for await (const record of recordsFromStart(records)) {
       set.add(parseRecord(record), `record ${place}`);
       place++;
       if (isOverdue()) await giveTurn();
