@@ -25,6 +25,7 @@ if (!trainPath) throw new Error("usage: node tagger.js TRAIN [TEST]");
 const all = await read(trainPath);
 const train = testPath ? all : all.filter((_, at) => at % 10 > 0);
 const test = testPath ? await read(testPath) : all.filter((_, at) => at % 10 === 0);
+if (train.length === 0 || test.length === 0) throw new Error("expected sentences to train on, and to test on");
 
 /** Numbers the values that a feature takes at least this often in training. */
 function vocabulary(feature: (token: Sentence[number]) => string, least: number) {

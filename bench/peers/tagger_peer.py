@@ -10,6 +10,7 @@ import random
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
@@ -31,7 +32,7 @@ def read(path: str) -> list[list[list[str]]]:
     return [[line.split()[:2] for line in block.splitlines()] for block in blocks]
 
 
-def vocabulary(sentences: list, feature, least: int) -> dict:
+def vocabulary(sentences: list, feature: Callable, least: int) -> dict:
     counts = Counter(feature(*token) for sentence in sentences for token in sentence)
     return {value: at + 1 for at, value in enumerate(value for value, count in counts.items() if count >= least)}
 

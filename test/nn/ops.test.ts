@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as nn from "../../src/nn/index.js";
-import { onEachBackend } from "../support/backends.js";
+import { hasBf16, onEachBackend } from "../support/backends.js";
 import { expectAsPlain, expectNear, type Library, type Program } from "../support/nn-programs.js";
 import { range } from "../support/plain-nn.js";
 
@@ -156,6 +156,14 @@ onEachBackend(({ backend }) => {
       }),
     );
   }
+
+  test.runIf(hasBf16(backend))("the layers in bf16 stay near the plain ones", async () => {
+    await using device = await nn.openDevice({ device: backend, precision: "auto" });
+    expect(device.precision).toBe("bf16");
+    for (const name of ["a stacked LSTM from initial states", "frozen layers between others", "attention by groups"]) {
+      await expectAsPlain(device, (n) => CASES[name](n, (rows) => n.input(rows, 37), 37), 0.01);
+    }
+  });
 
   test.each([-1e9, -Infinity])("scores that are masked with %d count for nothing", (mask) =>
     check((n) => {

@@ -1,4 +1,4 @@
-// Runs those of the models' CUDA tests that take only a few steps on the shim.
+// Runs those of the layers' and the models' CUDA tests that take only a few steps on the shim.
 import { defineConfig } from "vitest/config";
 import base from "../../../../vitest.config.js";
 
@@ -9,12 +9,19 @@ const SHORT_TESTS = [
   "near the plain reader",
   "translator at d = 40",
   "'additive' attention, feedContext true has .* true",
+  "on (3|5 \\+ 48) columns",
+  "random composition 1?\\d ",
+  "masked with",
+  "both lookups|dropout on an LSTM|backward direction's last",
+  "muon equals",
+  "in bf16 stay",
+  "after NaN under rmsprop",
 ];
 
 export default defineConfig({
   test: {
     ...base.test,
-    include: ["test/{runtime/device,reader/reader,seq2seq/translator}.test.ts"],
+    include: ["test/{runtime/device,reader/reader,seq2seq/translator}.test.ts", "test/nn/*.test.ts"],
     testNamePattern: new RegExp(`^(cuda|auto takes a GPU) .*(${SHORT_TESTS.join("|")})`),
     setupFiles: ["test/native/shim/races/load-shim.ts"],
   },
