@@ -10,13 +10,14 @@ export { DynctxError, type ErrorCode } from "./errors.js";
 export { LIMITS } from "./io/limits.js";
 export * from "./metrics/index.js";
 export { explanationPage } from "./reader/ask/page.js";
-export type { AskOptions, Evidence, RankedName, Reply } from "./reader/ask/reply.js";
-export type { Answer, AnswerOptions, Candidate, Progress } from "./reader/cloze/answering.js";
+export type { AskOptions, AttendedSentence, Evidence, RankedName, Reply } from "./reader/ask/reply.js";
+export type { Comparison, MentionBand, QuestionGroup } from "./reader/cloze/analysis.js";
+export type { Answer, AnswerOptions, Candidate, DetailedAnswer, Progress } from "./reader/cloze/answering.js";
 export type { Baselines, Evaluation } from "./reader/cloze/evaluation.js";
 export type { Familiarity } from "./reader/cloze/familiarity.js";
 export { prepare } from "./reader/cloze/prepare.js";
 export type { ReaderSettings } from "./reader/defaults.js";
-export { ask, type EvaluateOptions, loadReader, type Reader } from "./reader/reader.js";
+export { ask, type EvaluateOptions, type ExplainOptions, loadReader, type Reader } from "./reader/reader.js";
 export type { Variant } from "./reader/registry.js";
 export {
   type EpochReport,

@@ -5,6 +5,10 @@ import { ENTITY_VARIANT_NAMES } from "./entity/variants.js";
 
 const REGISTRY = {
   entity: { variants: ENTITY_VARIANT_NAMES, load: () => import("./architectures/entity.js") },
+  "deep-lstm": { variants: ["deep-lstm"], load: () => import("./architectures/deep-lstm.js") },
+  attentive: { variants: ["attentive"], load: () => import("./architectures/attentive.js") },
+  impatient: { variants: ["impatient"], load: () => import("./architectures/impatient.js") },
+  memory: { variants: ["memory"], load: () => import("./architectures/memory.js") },
 } as const;
 
 export type ArchitectureName = keyof typeof REGISTRY;

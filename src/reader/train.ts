@@ -7,12 +7,12 @@ import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
 import type { Identity } from "../training/identity.js";
-import type { EpochResult } from "../training/loop.js";
+import type { EpochResult, Validation } from "../training/loop.js";
 import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
 import type { Created } from "./architecture.js";
 import { countQuestions, type Examples, setAside } from "./cloze/batching.js";
-import { countCorrect } from "./cloze/evaluation.js";
+import { mark } from "./cloze/evaluation.js";
 import { defaultPractice, practise } from "./cloze/practice.js";
 import { answerable, contentsOf, readerTask, type TrainingBatch } from "./cloze/task.js";
 import type { ReaderSettings } from "./defaults.js";
@@ -49,6 +49,8 @@ export interface TrainingPlan {
 export interface EpochReport {
   readonly epoch: number;
   readonly loss: number;
+  /** The mean cross-entropy of the validation questions, or null without them. */
+  readonly validLoss: number | null;
   /** From 0 to 1, or null without `valid`. */
   readonly validAccuracy: number | null;
   /** Counts building batches, but not loading, validating or saving. */
@@ -164,9 +166,7 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<TrainingBatch, Reade
           await model.parameters.take(weights, initial?.path);
           await practise(task, settings, options);
         },
-        validate:
-          valid &&
-          (async (signal) => (await countCorrect([model], valid, { signal })) / countQuestions(valid.passages)),
+        validate: valid && ((signal) => validate(model, valid, signal)),
       };
     },
     write: (path, weights) => writeReader(path, { description, weights }),
@@ -177,6 +177,18 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<TrainingBatch, Reade
   };
 }
 
-function reportOf({ epoch, loss, score, examples, seconds, kept }: EpochResult): EpochReport {
-  return { epoch, loss, validAccuracy: score ?? null, trainQuestionsPerSecond: examples / seconds, kept };
+async function validate(model: ReaderModel, valid: Examples, signal?: AbortSignal): Promise<Validation> {
+  const { right, loss } = await mark([model], valid, { signal });
+  return { score: right.size / countQuestions(valid.passages), validLoss: loss ?? undefined };
+}
+
+function reportOf({ epoch, loss, score, validLoss, examples, seconds, kept }: EpochResult): EpochReport {
+  return {
+    epoch,
+    loss,
+    validLoss: validLoss ?? null,
+    validAccuracy: score ?? null,
+    trainQuestionsPerSecond: examples / seconds,
+    kept,
+  };
 }

@@ -22,7 +22,15 @@ const stateSchema = z.object({
   random: randomState,
   clock: z.object({ steps: count, updatedAt: z.array(z.array(count)) }),
   results: z.array(
-    z.object({ epoch: count, examples, loss: z.number(), seconds, score: z.number().optional(), kept: z.boolean() }),
+    z.object({
+      epoch: count,
+      examples,
+      loss: z.number(),
+      seconds,
+      score: z.number().optional(),
+      validLoss: z.number().optional(),
+      kept: z.boolean(),
+    }),
   ),
   place: z.object({ order: randomState, batches: count, examples, sum: z.number(), seconds }).optional(),
   /** The checksum of the run's model file at the time, if it had one. Version 0.1.0 left this out. */

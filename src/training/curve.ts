@@ -9,11 +9,16 @@ export interface ScoreAxis {
 
 const PANEL = { width: 480, height: 380 };
 
-/** The training loss by epoch, and beside it the validation score if there is one. The kept epoch is marked. */
+/** The training loss by epoch, and beside it what there is of validation. The kept epoch is marked. */
 export function learningCurve(results: readonly EpochResult[], { title, factor }: ScoreAxis): string {
   const epochs = { title: "Epoch", values: results.map(({ epoch }) => epoch), whole: true };
   const best = results.findLastIndex(({ kept }) => kept);
   const panels = [{ title: "Training loss", values: results.map(({ loss }) => loss) }];
+  const validLosses = results.flatMap(({ validLoss }) => validLoss ?? []);
+  // A run that version 0.1.0 began lacks the first ones.
+  if (validLosses.length > 0 && validLosses.length === results.length) {
+    panels.push({ title: "Validation loss", values: validLosses });
+  }
   const scores = results.flatMap(({ score }) => (score === undefined ? [] : factor * score));
   if (scores.length > 0) panels.push({ title, values: scores });
 

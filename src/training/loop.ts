@@ -36,8 +36,15 @@ export interface Task<Batch> {
   readonly update?: Pick<UpdateOptions, "weightDecay" | "betas">;
   /** Multiplies the rate for one batch. */
   rateFactor?(batch: Batch, epoch: number): number;
-  /** Higher is better. Without it, the last epoch is the best. */
-  validate?(signal?: AbortSignal): Promise<number>;
+  /** Gives a score, alone or with a loss. Without it, the last epoch is the best. */
+  validate?(signal?: AbortSignal): Promise<number | Validation>;
+}
+
+export interface Validation {
+  /** Higher is better. */
+  readonly score: number;
+  /** For a task whose score is not its loss. */
+  readonly validLoss?: number;
 }
 
 export interface EpochProgress {
@@ -47,10 +54,9 @@ export interface EpochProgress {
   readonly loss: number;
 }
 
-export interface EpochResult extends EpochProgress {
+export interface EpochResult extends EpochProgress, Partial<Validation> {
   /** Counts building batches, but not validating or saving. */
   readonly seconds: number;
-  readonly score?: number;
   /** Whether it is the best so far. */
   readonly kept: boolean;
 }
@@ -147,11 +153,13 @@ export class Loop<Batch> {
     return task.tally(batch, loss);
   }
 
-  private endEpoch({ examples, sum, seconds }: Place, score?: number): EpochResult {
-    if (!Number.isFinite(score ?? 0)) throw diverged("the validation score", this.epoch);
+  private endEpoch({ examples, sum, seconds }: Place, validation?: number | Validation): EpochResult {
+    const { score, validLoss }: Partial<Validation> =
+      typeof validation === "object" ? validation : { score: validation };
+    if (!Number.isFinite((score ?? 0) + (validLoss ?? 0))) throw diverged("the validation score", this.epoch);
     const best = this.results.findLast(({ kept }) => kept)?.score ?? Number.NEGATIVE_INFINITY;
     const kept = score === undefined || score > best;
-    const result = { epoch: this.epoch, examples, loss: sum / examples, seconds, score, kept };
+    const result = { epoch: this.epoch, examples, loss: sum / examples, seconds, score, validLoss, kept };
     [this.results, this.place] = [[...this.results, result], undefined];
     return result;
   }

@@ -7,9 +7,8 @@ import { scratch } from "./files.js";
 import type { PlainModel, PlainPassage } from "./plain-reader.js";
 
 /** Out of order, and with fewer slots than a passage has entities. */
-const VOCABULARY = "met @entity2 <eos> . @entity0 and <unk> saw @placeholder @entity3 <bos> left @entity1 it".split(
-  " ",
-);
+export const VOCABULARY =
+  "met @entity2 <eos> . @entity0 and <unk> saw @placeholder @entity3 <bos> left @entity1 it".split(" ");
 
 /** Repeated mentions, unknown words, sentences of one token or no entity, absent entities and candidates. */
 export const PASSAGES: readonly PlainPassage[] = [
@@ -87,6 +86,19 @@ export function randomModel(shape: Pick<PlainModel, "dim" | "byway" | "maxPoolin
 export function stories(count: number): ClozeRecord[] {
   const random = new Random(count);
   return Array.from({ length: count }, () => story(random, true));
+}
+
+/** Two to four people each do one thing, and the question asks who did one of them. */
+export function oneFactStories(count: number): ClozeRecord[] {
+  const random = new Random(count);
+  return Array.from({ length: count }, () => {
+    const deeds = random.shuffle("sang left slept ran won fell ate wrote".split(" ")).slice(0, 2 + random.below(3));
+    const asked = random.below(deeds.length);
+    return {
+      passage: deeds.map((deed, at) => `@entity${at} ${deed} .`),
+      questions: [{ question: `@placeholder ${deeds[asked]}`, answer: `@entity${asked}` }],
+    };
+  });
 }
 
 export async function savedModel(variant: EntityVariant, dim: number): Promise<{ plain: PlainModel; path: string }> {

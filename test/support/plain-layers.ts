@@ -33,7 +33,11 @@ export class PlainLayers {
 
   protected lstmStep(name: string, input: Vector, [state, cell]: readonly Vector[]): Vector[] {
     const products = add(this.times(`${name}.weight_ih`, input), this.times(`${name}.weight_hh`, state));
-    const gates = add(products, this.tensor(`${name}.bias`));
+    return this.gated(add(products, this.tensor(`${name}.bias`)), cell);
+  }
+
+  /** The next state and cell. */
+  protected gated(gates: Vector, cell: Vector): Vector[] {
     const [i, f, g, o] = [0, 1, 2, 3].map((gate) => gates.slice(gate * cell.length, (gate + 1) * cell.length));
     const next = cell.map((old, at) => sigmoid(f[at]) * old + sigmoid(i[at]) * Math.tanh(g[at]));
     return [next.map((value, at) => sigmoid(o[at]) * Math.tanh(value)), next];

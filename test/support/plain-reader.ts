@@ -24,6 +24,8 @@ const entitiesIn = (text: string): string[] => [...new Set(text.split(" ").filte
 export class PlainReader extends PlainLayers {
   /** By candidate, for the latest question: the byway's weight, and then each sentence's. */
   readonly attention: Record<string, Vector> = {};
+  /** By entity, for the latest passage: its first state, and then that after each of its sentences. */
+  readonly states: Record<string, Vector[]> = {};
 
   constructor(private readonly model: PlainModel) {
     super(model.tensors);
@@ -43,12 +45,14 @@ export class PlainReader extends PlainLayers {
     const entities = entitiesIn(passage.join(" "));
     const states = Object.fromEntries(entities.map((entity, rank) => [entity, this.slot(rank)]));
     const contexts = Object.fromEntries(entities.map((entity) => [entity, byway ? [this.tensor("byway")] : []]));
+    for (const entity of entities) this.states[entity] = [states[entity]];
     for (const sentence of passage) {
       const around = this.read("passage", sentence, states);
       for (const entity of entitiesIn(sentence)) {
         const context = tanh(this.affine("context", around(entity)));
         contexts[entity].push(context);
         if (maxPooling) states[entity] = states[entity].map((x, at) => Math.max(x, context[at]));
+        this.states[entity].push(states[entity]);
       }
     }
 

@@ -16,8 +16,8 @@ const FILES = {
 } as const;
 
 const SETTINGS = {
-  preset: choice("The paper's settings; other options override them", ["paper"]),
-  variant: choice("full has the byway and max-pooling; matched adds match features", VARIANT_NAMES, DEFAULTS.variant),
+  preset: choice("The settings of the variant's paper; other options override them", ["paper"]),
+  variant: choice("The model; the defaults below are those of the first five", VARIANT_NAMES, DEFAULTS.variant),
   network: {
     type: "boolean",
     describe: "--no-network leaves matched its match features alone",
@@ -47,7 +47,7 @@ const SETTINGS = {
 
 export const trainReader = command({
   command: "reader",
-  describe: "Train the entity reader on fill-in-the-blank questions",
+  describe: "Train a reader on fill-in-the-blank questions",
   builder: (parser) =>
     parser
       .options({ ...FILES, ...SETTINGS, ...DEVICE_OPTIONS, ...JSON_OPTION })
@@ -93,8 +93,9 @@ function notePlan({
   }
 }
 
-function describe({ epoch, loss, validAccuracy, trainQuestionsPerSecond, kept }: EpochReport): string {
-  const validation = validAccuracy === null ? "" : `, validation ${percent(validAccuracy)}`;
+function describe({ epoch, loss, validLoss, validAccuracy, trainQuestionsPerSecond, kept }: EpochReport): string {
+  const itsLoss = validLoss === null ? "" : ` (loss ${validLoss.toFixed(4)})`;
+  const validation = validAccuracy === null ? "" : `, validation ${percent(validAccuracy)}${itsLoss}`;
   const speed = `${counted(trainQuestionsPerSecond, "question")} a second`;
   return `Epoch ${epoch}: loss ${loss.toFixed(4)}${validation}, ${speed}${kept ? ", saved" : ""}`;
 }

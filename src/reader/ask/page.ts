@@ -2,12 +2,13 @@
 
 import { checkArgument } from "../../options.js";
 import { escaped, percent } from "../../report/markup.js";
-import type { Evidence, RankedName, Reply } from "./reply.js";
+import type { Span } from "../../text/words.js";
+import type { AttendedSentence, Evidence, RankedName, Reply } from "./reply.js";
 
 const MOST_CANDIDATES = 20;
 
 const STYLE = `
-:root { color-scheme: light dark; --network: #2f7fd1; --match: #d9771a; --line: #8884; --quiet: light-dark(#5c6370, #a6adb8) }
+:root { color-scheme: light dark; --network: #2f7fd1; --match: #d9771a; --state: #2e9e6b; --line: #8884; --quiet: light-dark(#5c6370, #a6adb8) }
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; margin: 0 0 1.5rem }
 h2, legend { font-size: 1.1rem; font-weight: 600; margin: 0 0 .5rem; padding: 0 }
@@ -29,17 +30,21 @@ mark { background: #f5c84255; color: inherit; font-weight: 600 }
   linear-gradient(to right, var(--colour, var(--quiet)) var(--share), var(--line) 0) bottom / 100% .3rem no-repeat }
 label .share { text-align: right }
 .attention { --colour: var(--network) }
-.match { --colour: var(--match) }`;
+.match { --colour: var(--match) }
+.stateShare { --colour: var(--state) }
+.right { color: var(--state); font-weight: 600 }
+aside { margin-top: 2rem }
+aside td[dir] span { background: color-mix(in srgb, var(--network) var(--heat), transparent) }`;
 
-const COLUMNS = { attention: "Attention", match: "Match features" } as const;
+const COLUMNS = { attention: "Attention", match: "Match features", stateShare: "Built the state" } as const;
 type Column = keyof typeof COLUMNS;
 
 /** A self-contained page with the question, the best 20 candidates, and the evidence for whichever is chosen. */
 export function explanationPage(reply: Reply): string {
   const isReply = typeof reply?.question === "string" && Array.isArray(reply.candidates);
   checkArgument("reply", reply, isReply, "what ask or explain resolves to");
-  const { question, candidates, mostlyUnknown, unknownShare } = reply;
-  const shown = candidates.slice(0, MOST_CANDIDATES);
+  const { question, answer, expected, candidates, attended, mostlyUnknown, unknownShare } = reply;
+  const shown = candidates.filter(({ name }, at) => at < MOST_CANDIDATES || name === expected);
   const warning = `<p role="note">The model does not know ${percent(unknownShare)} of these words.</p>`;
   return `<!doctype html>
 <html lang="en">
@@ -51,26 +56,67 @@ export function explanationPage(reply: Reply): string {
 ${shown.map((_, at) => `main:has(#choice${at}:checked) #evidence${at}`).join(",\n")} { display: block }
 </style>
 <h1>${escaped(question)}</h1>
+${typeof expected === "string" ? verdict(answer, expected) : ""}
 ${mostlyUnknown ? warning : ""}
 <main>
-<fieldset><legend>${shown.length < candidates.length ? `Best ${shown.length} of ${candidates.length} candidates` : "Candidates"}</legend>
-${shown.map(choice).join("\n")}
+<fieldset><legend>${shown.length < candidates.length ? `${shown.length} of ${candidates.length} candidates` : "Candidates"}</legend>
+${shown.map((candidate, at) => choice(candidate, at, expected)).join("\n")}
 </fieldset>
 ${shown.map(section).join("\n")}
 </main>
-<footer>Each column shares 100% among the chosen candidate's sentences. It shows where that part of the model looked,
-and the score says what it made of them.</footer>
+${attended ? heatMap(attended) : ""}
+<footer>${notesOn(reply).join(" ")}</footer>
 </html>
 `;
 }
 
-function choice({ name, probability }: RankedName, at: number): string {
+function verdict(answer: string, expected: string): string {
+  const right = `<bdi class="right">${escaped(expected)}</bdi>`;
+  const met =
+    answer === expected ? `The model is right: ${right}.` : `The model is wrong. The right answer is ${right}.`;
+  return `<p role="status">${met}</p>`;
+}
+
+function notesOn({ attended, candidates: [{ sentences }] }: Reply): string[] {
+  if (attended) return ["Attention shares 100% among all sentences. A word is darker the more of it the word has."];
+  if (columnsOf(sentences).length === 0) return ["This model has no attention to show."];
+  const attention = `Each kind of attention shares 100% among the chosen candidate's sentences. It shows where that part of
+the model looked, and the score says what it made of them.`;
+  const state = `The candidate's state is the maximum over its sentences, element by element. “Built the state” is the share
+of the elements that each sentence gave, and the rest still have their first values.`;
+  return columnsOf(sentences).includes("stateShare") ? [attention, state] : [attention];
+}
+
+function columnsOf([first]: readonly Evidence[]): Column[] {
+  return (Object.keys(COLUMNS) as Column[]).filter((column) => typeof first[column] === "number");
+}
+
+function choice({ name, probability }: RankedName, at: number, expected: string | null): string {
   const button = `<input type="radio" name="candidate" id="choice${at}"${at === 0 ? " checked" : ""}>`;
-  return `<label>${button}<bdi>${escaped(name)}</bdi>${bar(probability)}</label>`;
+  const label = `<bdi>${escaped(name)}</bdi>`;
+  const tick = `<span class="right">${label} <span role="img" aria-label="the right answer">✓</span></span>`;
+  return `<label>${button}${name === expected ? tick : label}${bar(probability)}</label>`;
+}
+
+function heatMap(sentences: readonly AttendedSentence[]): string {
+  const most = sentences.flatMap(({ tokens }) => tokens).reduce((top, { attention }) => Math.max(top, attention), 1e-9);
+  const rows = sentences.map((sentence) => {
+    const text = wrapped(
+      sentence,
+      sentence.tokens,
+      (html, { attention }) => `<span style="--heat: ${percent((0.7 * attention) / most)}">${html}</span>`,
+    );
+    return `<tr><td class="attention">${bar(sentence.attention)}</td><td dir="auto">${text}</td></tr>`;
+  });
+  return `<aside><h2>The whole passage</h2>
+<table>
+<tr><th>Attention</th><th>Sentence</th></tr>
+${rows.join("\n")}
+</table></aside>`;
 }
 
 function section({ name, networkScore, matchScore, byway, sentences }: RankedName, at: number): string {
-  const columns = (Object.keys(COLUMNS) as Column[]).filter((column) => sentences[0][column] !== null);
+  const columns = columnsOf(sentences);
   const row = (shares: Partial<Pick<Evidence, Column>>, last: string): string =>
     `<tr>${columns.map((column) => `<td class="${column}">${bar(shares[column])}</td>`).join("")}${last}</tr>`;
   const parts = Object.entries({ "the network": networkScore, "the match features": matchScore }).flatMap(
@@ -80,7 +126,7 @@ function section({ name, networkScore, matchScore, byway, sentences }: RankedNam
   const inOrder = sentences.toSorted((a, b) => a.start - b.start);
   return `<section id="evidence${at}">
 <h2>${escaped(name)}</h2>
-<p>Score against the mean candidate: ${parts.join(" and ")}.</p>
+${parts.length > 0 ? `<p>Score against the mean candidate: ${parts.join(" and ")}.</p>` : ""}
 <table>
 <tr>${columns.map((column) => `<th>${COLUMNS[column]}</th>`).join("")}<th>Sentence</th></tr>
 ${inOrder.map((sentence) => row(sentence, `<td dir="auto">${marked(sentence)}</td>`)).join("\n")}
@@ -89,11 +135,20 @@ ${byway === null ? "" : row({ attention: byway }, '<td class="byway">The byway: 
 </section>`;
 }
 
-function marked({ text, start, mentions }: Evidence): string {
+function marked(sentence: Evidence): string {
+  return wrapped(sentence, sentence.mentions, (html) => `<mark>${html}</mark>`);
+}
+
+/** A sentence as HTML, with markup around some of its parts. */
+function wrapped<Part extends Span>(
+  { text, start }: Span & { readonly text: string },
+  parts: readonly Part[],
+  wrap: (html: string, part: Part) => string,
+): string {
   let [html, done] = ["", 0];
-  for (const mention of mentions) {
-    const [from, to] = [mention.start - start, mention.end - start];
-    html += `${escaped(text.slice(done, from))}<mark>${escaped(text.slice(from, to))}</mark>`;
+  for (const part of parts) {
+    const [from, to] = [Math.max(part.start - start, done), part.end - start];
+    html += escaped(text.slice(done, from)) + wrap(escaped(text.slice(from, to)), part);
     done = to;
   }
   return html + escaped(text.slice(done));

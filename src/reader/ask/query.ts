@@ -1,6 +1,6 @@
 // One question on one passage, as the model takes it and as people read it.
 
-import { BLANK_ID, type Lexicon } from "../../data/cloze/lexicon.js";
+import type { Lexicon } from "../../data/cloze/lexicon.js";
 import { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Id } from "../../data/cloze/record.js";
@@ -11,6 +11,7 @@ import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { type GivenEntity, MarkedText, namesIn, spaced, type Token } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";
+import { spell, spellQuestion } from "../cloze/spelling.js";
 
 export interface Query {
   /** It has one question, with at least one candidate. */
@@ -81,19 +82,15 @@ export function queryOfSet({ passages, lexicon, name }: ClozeSet, id?: Id): Quer
     if (candidateCount(whole, asked) === 0)
       throw optionError("id", `question "${asked.id}" has no candidate in its passage. Choose another.`);
     const passage = { ...whole, ...asked.labels, questions: [asked] };
-    const spell = (token: number): string => {
-      if (token >= 0) return token === BLANK_ID ? "[X]" : lexicon.spellings[token];
-      return passage.names?.[~token] ?? passage.entities[~token] ?? "(someone else)";
-    };
     let text = "";
     const sentences = Array.from(passage.sentenceOffsets.subarray(1), (end, at) =>
       Array.from(passage.tokens.subarray(passage.sentenceOffsets[at] + 1, end - 1), (token) => {
         const start = text.length;
-        text += `${spell(token)} `;
+        text += `${spell(token, passage, lexicon)} `;
         return { start, end: text.length - 1 };
       }),
     );
-    const question = Array.from(asked.tokens.subarray(1, -1), spell).join(" ");
+    const question = spellQuestion(asked, passage, lexicon);
     return { passage, lexicon, text, question, sentences, absent: [] };
   }
   throw optionError(

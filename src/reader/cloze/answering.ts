@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Lexicon } from "../../data/cloze/lexicon.js";
 import type { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage, type Question } from "../../data/cloze/passage.js";
 import type { Id } from "../../data/cloze/record.js";
@@ -12,6 +13,7 @@ import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
 import type { ReaderModel } from "../model.js";
 import { countQuestions, type Examples, splitIntoBatches, splitQuestions, withQuestions } from "./batching.js";
 import { type Asked, inOneLexicon } from "./one-lexicon.js";
+import { rankOfAnswer, spellQuestion } from "./spelling.js";
 
 export interface Progress {
   /** In questions. */
@@ -40,6 +42,15 @@ export interface Answer {
   readonly candidates: readonly Candidate[];
 }
 
+export interface DetailedAnswer extends Answer {
+  /** With names in place of markers where the passage has them, and `[X]` as the blank. */
+  readonly question: string;
+  /** The right answer, or null if the data gives none that is among the candidates. */
+  readonly expected: string | null;
+  /** Null if the data gives no answer. */
+  readonly correct: boolean | null;
+}
+
 export interface Scored {
   readonly passage: Passage;
   readonly question: Question;
@@ -63,7 +74,11 @@ const batchers = new WeakMap<ReaderModel, Batcher<Asked, Scored[]>>();
 
 export const ANSWER_OPTIONS = { batch: z.int().min(1).optional(), onProgress: callback, ...SIGNAL_OPTION };
 
-export async function* answer(model: ReaderModel, set: ClozeSet, options: AnswerOptions): AsyncGenerator<Answer> {
+export async function* answer(
+  model: ReaderModel,
+  set: ClozeSet,
+  options: AnswerOptions & { readonly details?: boolean },
+): AsyncGenerator<Answer> {
   // Questions that share a passage are scored together, wherever they stood.
   const early = new Map<number, Scored>();
   let next = 0;
@@ -71,7 +86,7 @@ export async function* answer(model: ReaderModel, set: ClozeSet, options: Answer
     for (const scored of batch) early.set(scored.question.place, scored);
     for (let due = early.get(next); due; due = early.get(next)) {
       early.delete(next++);
-      yield toAnswer(due);
+      yield options.details ? toDetailedAnswer(due, set.lexicon) : toAnswer(due);
       if (isOverdue()) await giveTurn();
     }
   }
@@ -133,6 +148,15 @@ async function scoreBatch(model: ReaderModel, given: readonly Asked[]): Promise<
       return { passage, question, logProbabilities: output.subarray(start, end) };
     }),
   );
+}
+
+export function toDetailedAnswer(scored: Scored, lexicon: Lexicon): DetailedAnswer {
+  const { passage, question } = scored;
+  const labels = question.labels ?? passage;
+  const { id, answer, candidates } = toAnswer(scored);
+  const expected = labels.entities[rankOfAnswer(question) ?? -1] ?? null;
+  const correct = question.hasAnswer ? expected !== null && answer === expected : null;
+  return { id, question: spellQuestion(question, labels, lexicon), answer, expected, correct, candidates };
 }
 
 function toAnswer({ passage, question, logProbabilities }: Scored): Answer {

@@ -1,8 +1,17 @@
 import type { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage, type Question } from "../../data/cloze/passage.js";
 import { countUp } from "../../runtime/groups.js";
+import { mapInTurns } from "../../turns.js";
 import type { ReaderModel } from "../model.js";
-import { type AnswerOptions, type Scored, score } from "./answering.js";
+import {
+  byMentions,
+  type Comparison,
+  compare,
+  type MentionBand,
+  mentionCounts,
+  mentionsOfAnswers,
+} from "./analysis.js";
+import { type AnswerOptions, type DetailedAnswer, type Scored, score, toDetailedAnswer } from "./answering.js";
 import { countQuestions, type Examples } from "./batching.js";
 
 /** The accuracies of picking the candidate with the most mentions; a tie goes to the first mentioned. */
@@ -22,57 +31,87 @@ export interface Evaluation {
   readonly correct: number;
   /** Questions whose answer is not among the candidates in the passage. They count as wrong. */
   readonly unanswerable: number;
+  /** The mean cross-entropy of the other questions, or null if there are none. */
+  readonly loss: number | null;
+  readonly byMentions: readonly MentionBand[];
+  /** If they were asked for: the wrong answers, in the data's order. */
+  readonly errors?: readonly DetailedAnswer[];
+  /** If there was a reader to compare with. */
+  readonly comparison?: Comparison;
   /** Counts building batches, but not loading. */
   readonly questionsPerSecond: number;
 }
+
+interface Marks {
+  readonly right: ReadonlySet<Question>;
+  readonly loss: number | null;
+}
+
+/** The most that one question adds to a loss. A reader that rules the answer out would make the mean say nothing. */
+const LARGEST_LOSS = 30;
 
 /** Several models answer as one, by the mean of their probabilities. */
 export async function evaluate(
   models: readonly ReaderModel[],
   set: ClozeSet,
-  options: AnswerOptions,
+  options: AnswerOptions & { readonly errors?: boolean },
+  other?: ReaderModel,
 ): Promise<Evaluation> {
   set.checkLabelled();
+  const wrong: Scored[] = [];
   const start = performance.now();
-  const correct = await countCorrect(models, set, options);
-  const questions = set.questionCount;
+  const { right, loss } = await mark(models, set, options, options.errors ? wrong : undefined);
+  const [questions, correct] = [set.questionCount, right.size];
   const questionsPerSecond = (1000 * questions) / (performance.now() - start);
+  const mentions = await mentionsOfAnswers(set.passages);
+  const bands = byMentions(mentions, right);
+  wrong.sort((a, b) => a.question.place - b.question.place);
   return {
     accuracy: correct / questions,
     interval: wilsonInterval(correct, questions),
     baselines: baselinesOf(set.passages),
     questions,
     correct,
-    unanswerable: set.passages.reduce(
-      (sum, { questions }) => sum + questions.filter(({ answer }) => answer < 0).length,
-      0,
-    ),
+    unanswerable: bands.find(({ least }) => least === 0)?.questions ?? 0,
+    loss,
+    byMentions: bands,
+    ...(options.errors && { errors: await mapInTurns(wrong, (one) => toDetailedAnswer(one, set.lexicon)) }),
+    ...(other && { comparison: compare(mentions, right, (await mark([other], set, options)).right) }),
     questionsPerSecond,
   };
 }
 
-export async function countCorrect(
+/** Adds the questions that the models get wrong to `wrong`. */
+export async function mark(
   models: readonly ReaderModel[],
   set: Examples,
   options: AnswerOptions,
-): Promise<number> {
+  wrong?: Scored[],
+): Promise<Marks> {
   const [first, ...others] = models;
   const streams = others.map((model) => score(model, set, { ...options, onProgress: undefined }, models));
-  let correct = 0;
+  const right = new Set<Question>();
+  let [sum, answerable] = [0, 0];
   for await (const batch of score(first, set, options, models)) {
     const opinions = await Promise.all(streams.map(async (stream) => (await stream.next()).value as Scored[]));
-    batch.forEach(({ question, logProbabilities }, at) => {
-      const votes = others.length > 0 ? summed([batch, ...opinions].map((one) => one[at])) : logProbabilities;
-      if (question.answer >= 0 && votes.indexOf(Math.max(...votes)) === question.answer) correct++;
+    batch.forEach((own, at) => {
+      const scored = others.length > 0 ? averaged([own, ...opinions.map((one) => one[at])]) : own;
+      const { question, logProbabilities: votes } = scored;
+      if (question.answer >= 0 && votes.indexOf(Math.max(...votes)) === question.answer) right.add(question);
+      else wrong?.push(scored);
+      if (question.answer < 0) return;
+      sum += Math.min(-votes[question.answer], LARGEST_LOSS);
+      answerable++;
     });
   }
-  return correct;
+  return { right, loss: answerable > 0 ? sum / answerable : null };
 }
 
-function summed(opinions: readonly Scored[]): Float32Array {
-  return opinions[0].logProbabilities.map((_, candidate) =>
-    opinions.reduce((sum, { logProbabilities }) => sum + Math.exp(logProbabilities[candidate]), 0),
-  );
+function averaged(opinions: readonly Scored[]): Scored {
+  const total = (candidate: number): number =>
+    opinions.reduce((sum, { logProbabilities }) => sum + Math.exp(logProbabilities[candidate]), 0);
+  const logProbabilities = opinions[0].logProbabilities.map((_, at) => Math.log(total(at) / opinions.length));
+  return { ...opinions[0], logProbabilities };
 }
 
 function wilsonInterval(correct: number, total: number): [number, number] {
@@ -85,8 +124,7 @@ function wilsonInterval(correct: number, total: number): [number, number] {
 function baselinesOf(passages: readonly Passage[]): Baselines {
   let [plain, exclusive] = [0, 0];
   for (const passage of passages) {
-    const counts = new Int32Array(passage.entities.length);
-    for (const token of passage.tokens) if (token < 0) counts[~token]++;
+    const counts = mentionCounts(passage);
     for (const question of passage.questions) {
       if (question.answer < 0) continue;
       const ranks = question.candidates ?? countUp(candidateCount(passage, question));

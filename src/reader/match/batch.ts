@@ -47,8 +47,8 @@ export function* describePassages(passages: readonly Passage[], stems: Int32Arra
         offsets[++candidate] = link;
       }
       row += index.mentions.length;
+      yield;
     }
-    yield;
   }
   return { mentions, entities, links: { offsets, members: members.subarray(0, link) } };
 }
