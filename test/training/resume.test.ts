@@ -17,8 +17,8 @@ async function train(options: Partial<TrainOptions>, kind = READER) {
 
 function abortingAfter(batches: number): Partial<TrainOptions> {
   const controller = new AbortController();
-  const left = batches;
-  return { signal: controller.signal, onProgress: () => left === 0 && controller.abort("enough") };
+  let left = batches;
+  return { signal: controller.signal, onProgress: () => --left === 0 && controller.abort("enough") };
 }
 
 const beside = (out: string, ending: string) => out.replace(".safetensors", ending);
