@@ -19,6 +19,7 @@ export { prepare } from "./reader/cloze/prepare.js";
 export type { ReaderSettings } from "./reader/defaults.js";
 export { ask, type EvaluateOptions, type ExplainOptions, loadReader, type Reader } from "./reader/reader.js";
 export type { Variant } from "./reader/registry.js";
+export { type CompareOptions, compareReaders, type SystemResult } from "./reader/table/run.js";
 export {
   type EpochReport,
   type Training,

@@ -1,11 +1,13 @@
 import type { Feature } from "./feature.js";
 import { LOADING_FEATURES } from "./loading.js";
+import { QUOTED_FEATURES } from "./quoted.js";
 import { READER_FEATURES } from "./reader.js";
 import { SCORING_FEATURES } from "./scoring.js";
 import { TRANSLATOR_FEATURES } from "./translator.js";
 
 export const FEATURES: readonly Feature[] = [
   ...READER_FEATURES,
+  ...QUOTED_FEATURES,
   ...TRANSLATOR_FEATURES,
   ...SCORING_FEATURES,
   ...LOADING_FEATURES,

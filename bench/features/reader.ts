@@ -23,7 +23,7 @@ export async function trainedReader(context: Context, variant: Variant, dim: num
   });
 }
 
-function sizeOf(data: string): Pick<Plan, "count" | "unit"> {
+export function sizeOf(data: string): Pick<Plan, "count" | "unit"> {
   return { count: recordsOf(data).reduce((sum, { questions }) => sum + questions.length, 0), unit: "questions" };
 }
 

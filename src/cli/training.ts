@@ -29,13 +29,8 @@ export function learningOptions(
 
 const STOPPING_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
-/** Reports a run as it goes. Ctrl-C and SIGTERM make it save and stop; a second one ends the process at once. */
-export async function runTraining<Report>(
-  { out, json }: { readonly out: string; readonly json?: boolean },
-  describe: (report: Report) => string,
-  train: (options: RunOptions<Report>) => Promise<{ readonly bestEpoch: number }>,
-): Promise<void> {
-  const { withProgress } = await import("./progress.js");
+/** Ctrl-C and SIGTERM abort the work's signal, so that it can save and stop; a second one ends the process at once. */
+export function stoppable<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
   const release = (): void => {
     for (const name of STOPPING_SIGNALS) process.off(name, stop);
@@ -47,15 +42,27 @@ export async function runTraining<Report>(
     controller.abort(name);
   };
   for (const name of STOPPING_SIGNALS) process.on(name, stop);
-  const { bestEpoch } = await withProgress((progress) =>
-    train({
-      signal: controller.signal,
-      onResume: ({ epoch, done }) =>
-        note(`Resuming after ${counted(epoch - 1, "epoch")}${done > 0 ? ` and ${counted(done, "example")}` : ""}.`),
-      onProgress: (now) =>
-        progress.update(`${now.epoch > 0 ? `epoch ${now.epoch}` : "practice"}, loss ${now.loss.toFixed(3)}`, now),
-      onEpoch: (epoch) => report(json ? JSON.stringify(epoch) : describe(epoch)),
-    }),
-  ).finally(release);
+  return work(controller.signal).finally(release);
+}
+
+/** Reports a run as it goes. */
+export async function runTraining<Report>(
+  { out, json }: { readonly out: string; readonly json?: boolean },
+  describe: (report: Report) => string,
+  train: (options: RunOptions<Report>) => Promise<{ readonly bestEpoch: number }>,
+): Promise<void> {
+  const { withProgress } = await import("./progress.js");
+  const { bestEpoch } = await stoppable((signal) =>
+    withProgress((progress) =>
+      train({
+        signal,
+        onResume: ({ epoch, done }) =>
+          note(`Resuming after ${counted(epoch - 1, "epoch")}${done > 0 ? ` and ${counted(done, "example")}` : ""}.`),
+        onProgress: (now) =>
+          progress.update(`${now.epoch > 0 ? `epoch ${now.epoch}` : "practice"}, loss ${now.loss.toFixed(3)}`, now),
+        onEpoch: (epoch) => report(json ? JSON.stringify(epoch) : describe(epoch)),
+      }),
+    ),
+  );
   note(`${out} holds the model of epoch ${bestEpoch}.`);
 }
