@@ -1,5 +1,6 @@
 #include "work.h"
 
+#include <initializer_list>
 #include <set>
 
 namespace dynctx::bench {
@@ -23,6 +24,16 @@ Work withOutput(Work work, const Tensor& out, bool accumulates) {
   return work;
 }
 
+// An input may be the output itself.
+Work elementwise(const Tensor& out, bool accumulates, std::initializer_list<Tensor> inputs) {
+  Work work;
+  for (const Tensor& input : inputs) {
+    accumulates |= input.data == out.data;
+    if (input.data != out.data) work.once += bytes(input);
+  }
+  return withOutput(work, out, accumulates);
+}
+
 struct Counter {
   Precision precision;
 
@@ -40,6 +51,9 @@ struct Counter {
     return bytes(op.queries, rowsOf(op.keys, op.members), rowsOf(op.values, op.members), op.weights);
   }
 
+  // Its products are in fp32 whatever the precision, so they are not held against the ceiling for products.
+  static double attended(const DenseAttention& op) { return bytes(op.queries, op.keys, op.values, op.weights); }
+
   Work operator()(const Pack& op) const { return {.once = bytes(op.weight) + packedBytes(op.packed)}; }
   Work operator()(const Linear& op) const {
     return withOutput({2.0 * op.input.rows * cells(op.packed), bytes(op.input) + packedBytes(op.packed)}, op.out,
@@ -49,8 +63,22 @@ struct Counter {
     return {2.0 * op.input.rows * cells(op.out), bytes(op.input, op.outputGradient), bytes(op.out)};
   }
   Work operator()(const SumRows& op) const { return {0, bytes(op.values), bytes(op.out)}; }
-  Work operator()(const TanhBackward& op) const { return {0, bytes(op.output), bytes(op.gradient)}; }
-  Work operator()(const Dropout& op) const { return {.inPlace = bytes(op.values)}; }
+  Work operator()(const Map& op) const { return elementwise(op.out, false, {op.input}); }
+  Work operator()(const MapBackward& op) const {
+    return elementwise(op.gradient, op.accumulate, {op.at, op.outGradient});
+  }
+  Work operator()(const MultiplyAdd& op) const { return elementwise(op.out, false, {op.left, op.right, op.addend}); }
+  Work operator()(const Dropout& op) const { return elementwise(op.out, op.accumulate, {op.values}); }
+  Work operator()(const LayerNormForward& op) const { return elementwise(op.out, false, {op.input}); }
+  Work operator()(const LayerNormBackward& op) const {
+    return elementwise(op.gradient, op.accumulate, {op.out, op.outGradient});
+  }
+  Work operator()(const GroupMaxForward& op) const {
+    return {.once = bytes(rowsOf(op.source, op.members), op.out, op.winners)};
+  }
+  Work operator()(const GroupMaxBackward& op) const {
+    return {0, bytes(op.winners, op.outGradient), bytes(rowsOf(op.gradient, op.usedRows))};
+  }
   Work operator()(const Gather& op) const {
     return withOutput({.once = bytes(rowsOf(op.source, op.members))}, rowsOf(op.out, op.targets), op.accumulate);
   }
@@ -67,8 +95,14 @@ struct Counter {
     return {0, attended(op.attention) + bytes(op.outGradient, op.vectorGradient),
             bytes(op.queryGradient, rowsOf(op.keyGradient, op.usedKeys), rowsOf(op.valueGradient, op.usedKeys))};
   }
+  Work operator()(const DenseAttentionForward& op) const { return {.once = attended(op.attention) + bytes(op.out)}; }
+  Work operator()(const DenseAttentionBackward& op) const {
+    return {0, attended(op.attention) + bytes(op.outGradient, op.scoreGradient),
+            bytes(op.queryGradient, op.keyGradient, op.valueGradient)};
+  }
   Work operator()(const RowDot& op) const { return {.once = bytes(op.left, rowsOf(op.right, op.partners), op.out)}; }
-  Work operator()(const CrossEntropy& op) const { return {0, bytes(op.scores, op.out), bytes(op.gradient)}; }
+  Work operator()(const LogSoftmax& op) const { return {.once = bytes(op.scores, op.out)}; }
+  Work operator()(const LogSoftmaxBackward& op) const { return {0, bytes(op.out, op.outGradient), bytes(op.gradient)}; }
   Work operator()(const WordLoss& op) const { return {0, bytes(op.losses), bytes(op.logits)}; }
   Work operator()(const TopWords& op) const { return {.once = bytes(op.logits, op.choices, op.logProbabilities)}; }
   Work operator()(const SquaredNorm& op) const { return {.once = bytes(op.values)}; }

@@ -127,6 +127,7 @@ struct Gather {
   DYNCTX_OP("gather", source, offsets, members, weights, targets, out, accumulate)
 
   DYNCTX_INLINE int groups() const { return offsets ? offsets.count - 1 : members.count; }
+  DYNCTX_INLINE float weight(int member) const { return weights ? weights.data[member] : 1.0F; }
 };
 
 // out[g] = the largest of source[members[i]] over group g, column by column. A tie goes to the first.

@@ -8,13 +8,11 @@ inline Range membersOf(const Gather& op, int group) {
   return op.offsets ? groupOf(op.offsets, group) : Range{group, group + 1};
 }
 
-inline float weightOf(const Gather& op, int member) { return op.weights ? op.weights.data[member] : 1.0F; }
-
 inline void gatherScalar(const Gather& op, int group) {
   const Range members = membersOf(op, group);
   float& out = op.out.data[op.targets.orIdentity(group)];
   float sum = op.accumulate ? out : 0.0F;
-  for (int i = members.begin; i < members.end; ++i) sum += weightOf(op, i) * op.source.data[op.members[i]];
+  for (int i = members.begin; i < members.end; ++i) sum += op.weight(i) * op.source.data[op.members[i]];
   out = sum;
 }
 
@@ -29,7 +27,7 @@ inline void gatherRow(const Gather& op, int group) {
   for (int i = members.begin; i < members.end; ++i) {
     if (i + kLookahead < op.members.count) prefetch(op.source.row(op.members[i + kLookahead]), size);
     const float* member = op.source.row(op.members[i]);
-    copiesFirst&& i == members.begin ? copy(out, member, size) : addScaled(out, weightOf(op, i), member, size);
+    copiesFirst&& i == members.begin ? copy(out, member, size) : addScaled(out, op.weight(i), member, size);
   }
 }
 

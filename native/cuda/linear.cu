@@ -1,3 +1,4 @@
+#include "core/functions.h"
 #include "cuda/gemm.cuh"
 #include "cuda/kernels.cuh"
 #include "cuda/tile.cuh"
@@ -17,16 +18,7 @@ __global__ void __launch_bounds__(kMostTileThreads) fewRows(Linear op) {
   if (j >= kTileInputs || firstRow + j >= op.input.rows) return;
   float& out = op.out.row(firstRow + j)[firstColumn + i];
   const float base = op.accumulate ? out : op.bias ? op.bias.data[firstColumn + i] : 0.0F;
-  const float sum = base + tile.at(i, j);
-  out = op.tanh ? tanhf(sum) : sum;
-}
-
-__global__ void activate(Tensor values) {
-  awaitPreviousKernel();
-  forEachQuad(values, [&](int row, int column) {
-    float4& out = quad(values, row, column);
-    out = each([](float x) { return tanhf(x); }, float4(out));
-  });
+  out = evaluate<ExactMath>(op.activation, base + tile.at(i, j));
 }
 
 // Below this many multiplications, CUTLASS's large tiles would leave most of a GPU idle.
@@ -43,9 +35,9 @@ void run(Stream& stream, const Linear& op) {
     return;
   }
   Linear product = op;
-  product.tanh = false;
+  product.activation = Function::identity;
   gemm(stream, product);
-  if (op.tanh) stream.launch(activate, overQuads(stream, op.out), op.out);
+  if (op.activation != Function::identity) run(stream, Map{op.activation, op.out, op.out});
 }
 
 void run(Stream& stream, const WeightGradient& op) {

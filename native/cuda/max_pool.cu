@@ -5,19 +5,13 @@ namespace dynctx::cuda {
 namespace {
 
 // A thread takes the kBlock columns that share one number of `won`.
-struct alignas(16) Columns {
-  float at[kBlock];
-
-  __device__ __forceinline__ static Columns& of(const Tensor& tensor, int row, int column) {
-    return *reinterpret_cast<Columns*>(tensor.row(row) + column);
-  }
-};
+using Block = Columns<kBlock>;
 
 __global__ void maxPoolForward(MaxPoolForward op) {
   awaitPreviousKernel();
   forEachQuad<kBlock>(op.values, [&](int row, int column) {
-    const Columns values = Columns::of(op.values, row, column);
-    Columns state = Columns::of(op.state, op.rows[row], column);
+    const Block values = Block::of(op.values, row, column);
+    Block state = Block::of(op.state, op.rows[row], column);
     int won = 0;
 #pragma unroll
     for (int bit = 0; bit < kBlock; ++bit) {
@@ -25,7 +19,7 @@ __global__ void maxPoolForward(MaxPoolForward op) {
       state.at[bit] = values.at[bit];
       won |= 1 << bit;
     }
-    Columns::of(op.state, op.rows[row], column) = state;
+    Block::of(op.state, op.rows[row], column) = state;
     op.won.row(row)[column / kBlock] = static_cast<float>(won);
   });
 }
@@ -34,16 +28,16 @@ __global__ void maxPoolBackward(MaxPoolBackward op) {
   awaitPreviousKernel();
   forEachQuad<kBlock>(op.valueGradient, [&](int row, int column) {
     const int won = static_cast<int>(op.won.row(row)[column / kBlock]);
-    Columns values = Columns::of(op.valueGradient, row, column);
-    Columns state = Columns::of(op.stateGradient, op.rows[row], column);
+    Block values = Block::of(op.valueGradient, row, column);
+    Block state = Block::of(op.stateGradient, op.rows[row], column);
 #pragma unroll
     for (int bit = 0; bit < kBlock; ++bit) {
       if ((won >> bit & 1) == 0) continue;
       values.at[bit] += state.at[bit];
       state.at[bit] = 0;
     }
-    Columns::of(op.valueGradient, row, column) = values;
-    Columns::of(op.stateGradient, op.rows[row], column) = state;
+    Block::of(op.valueGradient, row, column) = values;
+    Block::of(op.stateGradient, op.rows[row], column) = state;
   });
 }
 

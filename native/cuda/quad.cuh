@@ -15,6 +15,8 @@ inline constexpr int kWarp = 32;
 struct ExactMath {
   DYNCTX_INLINE static float tanh(float x) { return tanhf(x); }
   DYNCTX_INLINE static float sigmoid(float x) { return 1.0F / (1.0F + expf(-x)); }
+  DYNCTX_INLINE static float wideExp(float x) { return expf(x); }
+  DYNCTX_INLINE static float log(float x) { return logf(x); }
   DYNCTX_INLINE static float sqrt(float x) { return sqrtf(x); }
   DYNCTX_INLINE static float max(float a, float b) { return fmaxf(a, b); }
 };
@@ -24,9 +26,19 @@ __device__ __forceinline__ float4& quad(const Tensor& tensor, int row, int colum
   return *reinterpret_cast<float4*>(tensor.row(row) + column);
 }
 
-template <class Function, class... Quads>
-__device__ __forceinline__ float4 each(Function function, Quads&&... quads) {
-  return {function(quads.x...), function(quads.y...), function(quads.z...), function(quads.w...)};
+// One float of a row, or any multiple of four.
+template <int kWidth>
+struct alignas(kWidth == 1 ? sizeof(float) : sizeof(float4)) Columns {
+  float at[kWidth];
+
+  __device__ __forceinline__ static Columns& of(const Tensor& tensor, int row, int column) {
+    return *reinterpret_cast<Columns*>(tensor.row(row) + column);
+  }
+};
+
+template <class Compute, class... Quads>
+__device__ __forceinline__ float4 each(Compute compute, Quads&&... quads) {
+  return {compute(quads.x...), compute(quads.y...), compute(quads.z...), compute(quads.w...)};
 }
 
 __device__ __forceinline__ float4 operator+(const float4& a, const float4& b) {

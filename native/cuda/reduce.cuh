@@ -27,6 +27,21 @@ __device__ __forceinline__ float warpDot(const Tensor& left, int leftRow, const 
                  [&](int i) { return dot(quad(left, leftRow, 4 * i), quad(right, rightRow, 4 * i)); });
 }
 
+// For kernels in which a warp takes one row or one group.
+inline constexpr int kWarpsPerBlock = 4;
+
+inline Launch overWarps(int count) { return {dim3(ceilDiv(count, kWarpsPerBlock)), dim3(kWarpsPerBlock * kWarp)}; }
+
+__device__ __forceinline__ int warpIndex() {
+  return static_cast<int>(blockIdx.x * kWarpsPerBlock + threadIdx.x / kWarp);
+}
+
+// Spreads the numbers from begin to below end over a warp's lanes, in the way that warpReduce does.
+template <class Visit>
+__device__ __forceinline__ void forLanes(int begin, int end, Visit visit) {
+  for (int i = begin + static_cast<int>(threadIdx.x % kWarp); i < end; i += kWarp) visit(i);
+}
+
 // Subtracting first `largest` and then `logSum` from a score gives its log-softmax.
 struct Normalizer {
   float largest, logSum;
@@ -97,8 +112,11 @@ struct GroupQuad {
   static Launch launch(const Indices& offsets, int groups, int columns) {
     int longest = 1;
     for (int i = 0; offsets && i < groups; ++i) longest = std::max(longest, offsets.host[i + 1] - offsets.host[i]);
+    return launch(groups, columns, longest <= 16 ? 1 : longest <= 256 ? 8 : 32);
+  }
+
+  static Launch launch(int groups, int columns, int splits) {
     constexpr int kAcross = 16;
-    const int splits = longest <= 16 ? 1 : longest <= 256 ? 8 : 32;
     const int groupsPerBlock = splits == 1 ? 8 : 1;
     return {dim3(ceilDiv(groups, groupsPerBlock), ceilDiv(columns, 4 * kAcross)), dim3(kAcross, splits, groupsPerBlock),
             sizeof(float4) * kAcross * splits};

@@ -4,13 +4,6 @@
 namespace dynctx::cuda {
 namespace {
 
-// A warp takes one row or one group.
-constexpr int kWarps = 4;
-
-__device__ __forceinline__ int warpIndex() { return static_cast<int>(blockIdx.x * kWarps + threadIdx.x / kWarp); }
-
-Launch overWarps(int count) { return {dim3(ceilDiv(count, kWarps)), dim3(kWarps * kWarp)}; }
-
 __global__ void rowDot(RowDot op) {
   awaitPreviousKernel();
   const int row = warpIndex();
@@ -19,25 +12,34 @@ __global__ void rowDot(RowDot op) {
   if (threadIdx.x % kWarp == 0) op.out.data[row] = sum;
 }
 
-__global__ void crossEntropy(CrossEntropy op) {
+__global__ void logSoftmax(LogSoftmax op) {
   awaitPreviousKernel();
   const int group = warpIndex();
   if (group + 1 >= op.offsets.count) return;
   const int begin = op.offsets[group];
   const int end = op.offsets[group + 1];
-  const Normalizer logSoftmax(op.scores.data, begin, end);
-  for (int i = begin + static_cast<int>(threadIdx.x % kWarp); i < end; i += kWarp) {
-    const float logProbability = logSoftmax(op.scores.data[i]);
-    op.out.data[i] = logProbability;
-    if (op.answers)
-      op.gradient.data[i] += op.scale * (expf(logProbability) - (i - begin == op.answers[group] ? 1.0F : 0.0F));
-  }
+  const Normalizer normalize(op.scores.data, begin, end);
+  forLanes(begin, end, [&](int i) { op.out.data[i] = normalize(op.scores.data[i]); });
+}
+
+__global__ void logSoftmaxBackward(LogSoftmaxBackward op) {
+  awaitPreviousKernel();
+  const int group = warpIndex();
+  if (group + 1 >= op.offsets.count) return;
+  const int begin = op.offsets[group];
+  const int end = op.offsets[group + 1];
+  const float total = warpSum(begin, end, [&](int i) { return op.outGradient.data[i]; });
+  forLanes(begin, end, [&](int i) { op.gradient.data[i] += op.outGradient.data[i] - expf(op.out.data[i]) * total; });
 }
 
 }  // namespace
 
 void run(Stream& stream, const RowDot& op) { stream.launch(rowDot, overWarps(op.left.rows), op); }
 
-void run(Stream& stream, const CrossEntropy& op) { stream.launch(crossEntropy, overWarps(op.offsets.count - 1), op); }
+void run(Stream& stream, const LogSoftmax& op) { stream.launch(logSoftmax, overWarps(op.offsets.count - 1), op); }
+
+void run(Stream& stream, const LogSoftmaxBackward& op) {
+  stream.launch(logSoftmaxBackward, overWarps(op.offsets.count - 1), op);
+}
 
 }  // namespace dynctx::cuda

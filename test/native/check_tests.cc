@@ -56,7 +56,10 @@ void spoilEveryField(const Case& which) {
   const auto spoil = [&]<class Field>(Field& field) {
     if constexpr (std::is_same_v<Field, Indices>) {
       if (field.count == 0) return;
-      for (const int value : {-1, INT_MAX}) tryValue(entry(field, field.count - 1), value, text("got ", value));
+      int32_t& last = entry(field, field.count - 1);
+      tryValue(last, -1, "got -1");
+      // Dropout's list is only hashed, so it has no upper limit.
+      if (!std::holds_alternative<Dropout>(specimen.op)) tryValue(last, INT_MAX, text("got ", INT_MAX));
     } else if constexpr (std::is_same_v<Field, Tensor>) {
       if (field) tryValue(field.columns, field.columns - 1, "");
     }
@@ -91,11 +94,27 @@ void addProductRefusals(std::vector<Test>& tests) {
   product("out to have 3 rows, got 2", [](Linear& op) { op.out.rows = 2; });
   product("with stride 56", [](Linear& op) { op.out.stride = 56; });
   product("at an odd address", [](Linear& op) { op.bias.data += 4; });
-  product("neither bias nor tanh with accumulate", [](Linear& op) { op.accumulate = true; });
+  product("neither bias nor activation with accumulate", [](Linear& op) { op.accumulate = true; });
+  product("identity, tanh or relu", [](Linear& op) { op.activation = Function::sigmoid; });
 
   const Refusals<WeightGradient> gradient{tests, weightGradient({3, 32, 48})};
   gradient("outputGradient to have 3 rows, got 2", [](WeightGradient& op) { op.outputGradient.rows = 2; });
   gradient("out to have 48 rows, got 32", [](WeightGradient& op) { op.out.rows = 32; });
+}
+
+void addElementwiseRefusals(std::vector<Test>& tests) {
+  const Refusals<Map> mapping{tests, map(Function::exp, {3, 5})};
+  mapping("out to have 3 rows, got 2", [](Map& op) { op.out.rows = 2; });
+
+  const Refusals<MultiplyAdd> multiplying{tests, multiplyAdd({3, 5}, Operand::whole, Operand::oneRow)};
+  multiplying("right to have 3 rows, got 2", [](MultiplyAdd& op) { op.right.rows = 2; });
+  multiplying("addend to have 3 rows, got 0", [](MultiplyAdd& op) { op.addend.rows = 0; });
+  multiplying("out to have 3 rows, got 1", [](MultiplyAdd& op) { op.out.rows = 1; });
+
+  const Refusals<Dropout> dropping{tests, dropout({2, 16}, 0.5F, 1)};
+  dropping("a rate from 0 to below 1, got 1", [](Dropout& op) { op.rate = 1; });
+  dropping("a rate from 0 to below 1, got nan", [](Dropout& op) { op.rate = NAN; });
+  dropping("2 maskRows, got 1", [](Dropout& op) { op.maskRows.count = 1; });
 }
 
 void addRowRefusals(std::vector<Test>& tests) {
@@ -107,9 +126,21 @@ void addRowRefusals(std::vector<Test>& tests) {
   gathering("weights to have 6 rows, got 5", [](Gather& op) { op.weights.rows = 5; });
   gathering("weights to have stride 1, got 2", [](Gather& op) { op.weights.stride = 2; });
 
-  const Refusals<Dropout> dropping{tests, dropout(2, 16, 0.5F)};
-  dropping("a rate from 0 to below 1, got 1", [](Dropout& op) { op.rate = 1; });
-  dropping("a rate from 0 to below 1, got nan", [](Dropout& op) { op.rate = NAN; });
+  const Refusals<Gather> ofScalars{tests, gather({1, {2, 1}})};
+  ofScalars("source to have stride 1, got 2", [](Gather& op) { op.source.stride = 2; });
+  ofScalars("out to have 1 columns, got 16", [](Gather& op) { op.out.columns = 16; });
+
+  const Refusals<LayerNormForward> normalising{tests, layerNormForward(2, 16)};
+  normalising("a size from 1 to 16, got 0", [](LayerNormForward& op) { op.size = 0; });
+  normalising("a size from 1 to 16, got 17", [](LayerNormForward& op) { op.size = 17; });
+  normalising("an epsilon of at least 0, got nan", [](LayerNormForward& op) { op.epsilon = NAN; });
+  normalising("inverseDeviations to have 2 rows, got 1", [](LayerNormForward& op) { op.inverseDeviations.rows = 1; });
+
+  const Refusals<GroupMaxBackward> maximum{tests, groupMaxBackward(16, {3, 2})};
+  maximum("winners, got none", [](GroupMaxBackward& op) { op.winners = {}; });
+  maximum("distinct usedRows", [](GroupMaxBackward& op) { repeat(op.usedRows); });
+  maximum("rowGroups from 0 to 1, got 2", [](GroupMaxBackward& op) { entry(op.rowGroups, 0) = 2; });
+  maximum("at most 16777216 links", [](GroupMaxBackward& op) { op.rowLinks.count = (1 << 24) + 1; });
 
   const Refusals<MaxPoolForward> pooling{tests, maxPoolForward(3, 32, false)};
   pooling("distinct rows", [](MaxPoolForward& op) { repeat(op.rows); });
@@ -143,10 +174,21 @@ void addSoftmaxRefusals(std::vector<Test>& tests) {
   attending("keyGroups from 0 to 1, got 2", [](AttentionBackward& op) { entry(op.keyGroups, 0) = 2; });
   attending("both or neither of vector and vectorGradient", [](AttentionBackward& op) { op.vectorGradient = {}; });
 
-  const Refusals<CrossEntropy> loss{tests, crossEntropy({2, 4}, true)};
-  loss("an answer below 2, got 2", [](CrossEntropy& op) { entry(op.answers, 0) = 2; });
-  loss("groups of at least 1 in offsets, got 0", [](CrossEntropy& op) { entry(op.offsets, 1) = 0; });
-  loss("both or neither of answers and gradient", [](CrossEntropy& op) { op.gradient = {}; });
+  const Refusals<DenseAttentionBackward> dense{
+      tests, denseAttentionBackward({.d = 16, .groups = {3, 2}, .valueSize = 32, .weightGradient = true}, {4, 5})};
+  dense("12 weights for sequence 0, got 11",
+        [](DenseAttentionBackward& op) { entry(op.attention.weightOffsets, 1) = 11; });
+  dense("3 keyOffsets, got 2", [](DenseAttentionBackward& op) {
+    entry(op.attention.keyOffsets, 1) = 9;
+    op.attention.keyOffsets.count = 2;
+  });
+  dense("weightGradient to have 22 rows, got 21", [](DenseAttentionBackward& op) { op.weightGradient.rows = 21; });
+  dense("valueGradient to have 32 columns, got 16",
+        [](DenseAttentionBackward& op) { op.valueGradient = op.keyGradient; });
+
+  const Refusals<LogSoftmaxBackward> softmax{tests, logSoftmaxBackward({2, 4})};
+  softmax("offsets to run from 0 to 6", [](LogSoftmaxBackward& op) { entry(op.offsets, 2) = 5; });
+  softmax("gradient to have 6 rows, got 5", [](LogSoftmaxBackward& op) { op.gradient.rows = 5; });
 }
 
 void addWordRefusals(std::vector<Test>& tests) {
@@ -178,6 +220,7 @@ void addCheckTests(std::vector<Test>& tests, const Table& table) {
                      for (const Case& which : table.small) spoilEveryField(which);
                    }});
   addProductRefusals(tests);
+  addElementwiseRefusals(tests);
   addRowRefusals(tests);
   addLstmRefusals(tests);
   addSoftmaxRefusals(tests);

@@ -2,6 +2,7 @@
 
 // The kinds of case. Each makes a fixture whose last op is the one that it is named after, and timed for.
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -22,10 +23,17 @@ struct Case {
 // Names an option of a case, if it is on.
 inline const char* when(bool on, const char* words) { return on ? words : ""; }
 
+inline const char* nameOf(Function function) {
+  constexpr std::array kNames{"identity", "tanh", "relu", "sigmoid", "exp", "log"};
+  return kNames.at(static_cast<size_t>(function));
+}
+
 struct ProductShape {
   int rows;
   Extent inputs, outputs;
-  bool transposed = false, bias = false, tanh = false, accumulate = false;
+  bool transposed = false, bias = false;
+  Function activation{};
+  bool accumulate = false;
 };
 // Only for timing: what it writes is opaque, so the cases that use it check it.
 Case pack(Extent rows, Extent columns, Layout layout);
@@ -34,7 +42,25 @@ Case weightGradient(const ProductShape& shape);
 // A layer with bias and tanh, and its whole backward pass.
 Case layer(const ProductShape& shape);
 Case sumRows(int rows, Extent d);
-Case tanhBackward(int rows, Extent d);
+
+// Where an op puts its result: in a tensor of its own, over its input, or added to what is there.
+enum class Writing : uint8_t { fresh, inPlace, accumulate };
+struct ElementShape {
+  int rows, columns;
+  Writing writing{};
+};
+Case map(Function function, const ElementShape& shape);
+Case mapBackward(Function function, const ElementShape& shape);
+// Exp or log, from the smallest floats to the largest, with each result held to its own size.
+Case mapOverAllFloats(Function function);
+Case mapThroughInfinities();
+enum class Operand : uint8_t { absent, whole, oneRow, out };
+Case multiplyAdd(const ElementShape& shape, Operand right, Operand addend, float scale = 1);
+// Runs of `sharing` rows have the same mask; with 0, rows go without a list.
+Case dropout(const ElementShape& shape, float rate, int sharing = 0);
+
+Case layerNormForward(int rows, Extent d, float mean = 0);
+Case layerNormBackward(int rows, Extent d, bool accumulate);
 
 struct GatherShape {
   Extent d;
@@ -44,7 +70,8 @@ struct GatherShape {
 };
 Case gather(const GatherShape& shape);
 Case gatherBackward(Extent d, const Groups& groups);
-Case dropout(int rows, Extent d, float rate);
+Case groupMaxForward(Extent d, const Groups& groups, bool winners);
+Case groupMaxBackward(Extent d, const Groups& groups, bool ties = false);
 Case maxPoolForward(int rows, Extent d, bool ties);
 Case maxPoolBackward(int rows, Extent d, bool ties);
 Case rowDot(int rows, Extent d);
@@ -61,17 +88,27 @@ struct LstmShape {
 Case lstmForward(const LstmShape& shape);
 Case lstmBackward(const LstmShape& shape);
 
+// Which of an attention's queries, keys and values are one tensor, with one gradient.
+enum class Shared : uint8_t { nothing, keysAndValues, queriesAndKeys, all };
 struct AttentionShape {
   Extent d;
-  Groups groups;
+  Groups groups;  // of links; for dense attention, each sequence's queries
   int keys = 19;
+  Extent valueSize = d;
   bool additive = false;
-  bool keysAreValues = false;
+  Shared shared{};
   bool extreme = false;  // scores whose exponentials overflow
+  bool weightGradient = false;
 };
 Case attentionForward(const AttentionShape& shape);
 Case attentionBackward(const AttentionShape& shape);
-Case crossEntropy(const Groups& groups, bool answers, float spread = 3);
+struct Wanted {
+  bool queries = true, keys = true, values = true;
+};
+Case denseAttentionForward(const AttentionShape& shape, const Groups& keys);
+Case denseAttentionBackward(const AttentionShape& shape, const Groups& keys, Wanted wanted = {});
+Case logSoftmax(const Groups& groups, float spread = 3);
+Case logSoftmaxBackward(const Groups& groups, float spread = 3);
 
 struct WordsShape {
   int rows;

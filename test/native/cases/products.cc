@@ -9,7 +9,9 @@ namespace {
 
 std::string describe(const ProductShape& shape) {
   return text("rows=", shape.rows, " ", shape.inputs, "->", shape.outputs, when(shape.transposed, " transposed"),
-              when(shape.bias, " bias"), when(shape.tanh, " tanh"), when(shape.accumulate, " accumulate"));
+              when(shape.bias, " bias"),
+              when(shape.activation != Function::identity, text(" ", nameOf(shape.activation)).c_str()),
+              when(shape.accumulate, " accumulate"));
 }
 
 // Keeps a product about as large as its input.
@@ -25,13 +27,13 @@ Case pack(Extent rows, Extent columns, Layout layout) {
 
 Case linear(const ProductShape& shape) {
   return {"linear", describe(shape), [=](Fixture& f) {
-            const auto& [rows, inputs, outputs, transposed, bias, tanh, accumulate] = shape;
+            const auto& [rows, inputs, outputs, transposed, bias, activation, accumulate] = shape;
             const Tensor packed = transposed
                                       ? f.pack(f.input("weight", inputs, outputs, unitGain(inputs)), Layout::transposed)
                                       : f.pack(f.input("weight", outputs, inputs, unitGain(inputs)), Layout::plain);
             f.ops.emplace_back(Linear{
                 f.input("input", rows, inputs), packed, bias ? f.input("bias", 1, outputs) : Tensor{},
-                accumulate ? f.inPlace("out", rows, outputs) : f.output("out", rows, outputs), tanh, accumulate});
+                accumulate ? f.inPlace("out", rows, outputs) : f.output("out", rows, outputs), activation, accumulate});
           }};
 }
 
@@ -57,9 +59,9 @@ Case layer(const ProductShape& shape) {
     const Tensor outGradient = f.inPlace("outGradient", shape.rows, shape.outputs);
     f.seeds.push_back({out, outGradient});
 
-    f.ops.emplace_back(Linear{input.value, f.pack(weight.value, Layout::plain), bias.value, out, true, false});
-    f.ops.emplace_back(TanhBackward{out, outGradient});
-    f.ops.emplace_back(Linear{outGradient, f.pack(weight.value, Layout::transposed), {}, input.gradient, false, true});
+    f.ops.emplace_back(Linear{input.value, f.pack(weight.value, Layout::plain), bias.value, out, Function::tanh});
+    f.ops.emplace_back(MapBackward{Function::tanh, out, outGradient, outGradient});
+    f.ops.emplace_back(Linear{outGradient, f.pack(weight.value, Layout::transposed), {}, input.gradient, {}, true});
     f.ops.emplace_back(SumRows{outGradient, bias.gradient});
     f.ops.emplace_back(WeightGradient{outGradient, input.value, weight.gradient});
   };
@@ -69,12 +71,6 @@ Case layer(const ProductShape& shape) {
 Case sumRows(int rows, Extent d) {
   return {"sumRows", text("rows=", rows, " d=", d),
           [=](Fixture& f) { f.ops.emplace_back(SumRows{f.input("values", rows, d), f.inPlace("out", 1, d)}); }};
-}
-
-Case tanhBackward(int rows, Extent d) {
-  return {"tanhBackward", text("rows=", rows, " d=", d), [=](Fixture& f) {
-            f.ops.emplace_back(TanhBackward{f.input("output", rows, d), f.inPlace("gradient", rows, d)});
-          }};
 }
 
 }  // namespace dynctx::test

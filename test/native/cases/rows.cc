@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "cases/cases.h"
@@ -19,6 +21,33 @@ Gather scatter(Fixture& f, const Tensor& gradient, const std::vector<int32_t>& m
           f.indices("targets", transposed.values),
           out,
           true};
+}
+
+Tensor withPoisonedPadding(const Tensor& tensor, Extent d) {
+  for (int row = 0; row < tensor.rows; ++row) {
+    std::fill(tensor.row(row) + d.size, tensor.row(row) + d.padded, std::bit_cast<float>(kPoison));
+  }
+  return tensor;
+}
+
+LayerNormForward addLayerNorm(Fixture& f, int rows, Extent d, float mean) {
+  const Tensor input = f.input("input", rows, d);
+  transform(input, [=](float value) { return value + mean; });
+  const LayerNormForward op{withPoisonedPadding(input, d), static_cast<uint32_t>(d.size), 1e-3F,
+                            f.output("out", rows, d), f.output("inverseDeviations", rows, 1)};
+  f.ops.emplace_back(op);
+  return op;
+}
+
+GroupMaxForward addGroupMax(Fixture& f, Extent d, const Groups& groups, bool winners, bool ties) {
+  constexpr int kSources = 23;
+  const GroupMaxForward op{f.input("source", kSources, d, 3), f.indices("offsets", groups.offsets()),
+                           f.indices("members", f.random.draws(groups.total(), kSources)),
+                           f.output("out", groups.count(), d),
+                           winners ? f.output("winners", groups.count(), d.total()) : Tensor{}};
+  if (ties) transform(op.source, [](float value) { return std::round(value); });
+  f.ops.emplace_back(op);
+  return op;
 }
 
 MaxPoolForward addMaxPool(Fixture& f, int rows, Extent d, bool ties) {
@@ -77,14 +106,47 @@ Case gatherBackward(Extent d, const Groups& groups) {
   return {"gather", text("backward d=", d, " groups=", groups), build, true};
 }
 
-Case dropout(int rows, Extent d, float rate) {
+Case layerNormForward(int rows, Extent d, float mean) {
+  return {"layerNormForward", text("rows=", rows, " d=", d, " mean=", mean),
+          [=](Fixture& f) { addLayerNorm(f, rows, d, mean); }};
+}
+
+Case layerNormBackward(int rows, Extent d, bool accumulate) {
   const auto build = [=](Fixture& f) {
-    constexpr uint32_t kSeed = 0xfeedbeef;
-    const Derivative values{f.inPlace("values", rows, d), f.inPlace("gradient", rows, d)};
-    f.ops = {Dropout{values.value, rate, kSeed}, Dropout{values.gradient, rate, kSeed}};
-    f.seeds = f.derivatives = {values};
+    const LayerNormForward forward = addLayerNorm(f, rows, d, 0);
+    const Tensor outGradient = withPoisonedPadding(f.input("outGradient", rows, d), d);
+    const Tensor gradient = accumulate ? f.inPlace("gradient", rows, d.total()) : f.output("gradient", rows, d);
+    f.ops.emplace_back(
+        LayerNormBackward{forward.out, forward.size, forward.inverseDeviations, outGradient, gradient, accumulate});
+    const auto unpadded = [&](const Tensor& tensor) { return Tensor{tensor.data, rows, d.size, tensor.stride}; };
+    f.seeds = {{unpadded(forward.out), unpadded(outGradient)}};
+    f.derivatives = {{forward.input, gradient, accumulate}};
   };
-  return {"dropout", text("rows=", rows, " d=", d, " rate=", rate), build, rows > 0};
+  return {"layerNormBackward", text("rows=", rows, " d=", d, when(accumulate, " accumulate")), build, rows > 0};
+}
+
+Case groupMaxForward(Extent d, const Groups& groups, bool winners) {
+  return {"groupMaxForward", text("d=", d, " groups=", groups, when(winners, " winners")), [=](Fixture& f) {
+            addGroupMax(f, d, groups, winners, true);
+            f.exact = true;
+          }};
+}
+
+Case groupMaxBackward(Extent d, const Groups& groups, bool ties) {
+  const auto build = [=](Fixture& f) {
+    const GroupMaxForward forward = addGroupMax(f, d, groups, true, ties);
+    const Transposed byRow({forward.members.host, forward.members.host + forward.members.count});
+    const Derivative out{forward.out, f.input("outGradient", groups.count(), d)};
+    const Derivative source{forward.source, f.inPlace("gradient", forward.source.rows, d), true};
+    f.ops.emplace_back(GroupMaxBackward{forward.winners, f.indices("usedRows", byRow.values),
+                                        f.indices("rowOffsets", byRow.offsets), f.indices("rowLinks", byRow.positions),
+                                        f.indices("rowGroups", byRow.reorder(groups.owners())), out.gradient,
+                                        source.gradient});
+    f.seeds = {out};
+    f.derivatives = {source};
+  };
+  return {"groupMaxBackward", text("d=", d, " groups=", groups, when(ties, " ties")), build,
+          groups.total() > 0 && !ties};
 }
 
 Case maxPoolForward(int rows, Extent d, bool ties) {

@@ -13,7 +13,7 @@ struct Table {
 };
 
 Table testCases();
-// The reader's real sizes, for a backend with this alignment.
+// The models' real sizes, for a backend with this alignment.
 std::vector<Case> timedCases(int alignment);
 
 }  // namespace dynctx::test

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "reference/algebra.h"
 #include "reference/reference.h"
@@ -18,10 +17,10 @@ void Reference::apply(const Linear& op) {
   const Matrix input = at(op.input), weight = at(op.packed), bias = at(op.bias), out = at(op.out);
   forEach(out.rows, 1.0 * out.rows * out.columns * input.columns, [&](int i) {
     for (int j = 0; j < out.columns; ++j) {
-      const double sum = dot(input[i], weight[j]) + (bias ? bias[0][j] : 0) + (op.accumulate ? out[i][j] : 0);
-      out[i][j] = op.tanh ? std::tanh(sum) : sum;
+      out[i][j] = dot(input[i], weight[j]) + (bias ? bias[0][j] : 0) + (op.accumulate ? out[i][j] : 0);
     }
   });
+  apply(Map{op.activation, op.out, op.out});
 }
 
 void Reference::apply(const WeightGradient& op) {
@@ -37,13 +36,6 @@ void Reference::apply(const WeightGradient& op) {
 void Reference::apply(const SumRows& op) {
   const Matrix values = at(op.values), out = at(op.out);
   for (int i = 0; i < values.rows; ++i) addScaled(out[0], 1, values[i]);
-}
-
-void Reference::apply(const TanhBackward& op) {
-  const Matrix output = at(op.output), gradient = at(op.gradient);
-  for (int i = 0; i < output.rows; ++i) {
-    for (int j = 0; j < output.columns; ++j) gradient[i][j] *= 1 - output[i][j] * output[i][j];
-  }
 }
 
 }  // namespace dynctx::test

@@ -1,17 +1,34 @@
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
-#include "core/dropout_mask.h"
 #include "reference/algebra.h"
 #include "reference/reference.h"
 
 namespace dynctx::test {
 
-void Reference::apply(const Dropout& op) {
-  const Matrix values = at(op.values);
-  for (int i = 0; i < values.rows; ++i) {
-    for (int j = 0; j < values.columns; ++j) {
-      const bool kept = isKept(dropoutRowKey(op.seed, i), static_cast<uint32_t>(j), op.rate);
-      values[i][j] = kept ? values[i][j] / (1.0 - op.rate) : 0;
+void Reference::apply(const LayerNormForward& op) {
+  const Matrix input = at(op.input), out = at(op.out), inverses = at(op.inverseDeviations);
+  for (int i = 0; i < out.rows; ++i) {
+    std::vector<double> centred(input[i].begin(), input[i].begin() + op.size);
+    const double mean = std::accumulate(centred.begin(), centred.end(), 0.0) / op.size;
+    for (double& value : centred) value -= mean;
+    inverses.scalar(i) = 1 / std::sqrt(dot(centred, centred) / op.size + op.epsilon);
+    std::ranges::fill(out[i], 0);
+    addScaled(out[i].first(op.size), inverses.scalar(i), centred);
+  }
+}
+
+void Reference::apply(const LayerNormBackward& op) {
+  const Matrix out = at(op.out), inverses = at(op.inverseDeviations);
+  const Matrix outGradient = at(op.outGradient), gradient = at(op.gradient);
+  for (int i = 0; i < out.rows; ++i) {
+    const Row arriving = outGradient[i].first(op.size);
+    const double sum = std::accumulate(arriving.begin(), arriving.end(), 0.0);
+    const double along = dot(arriving, out[i]);
+    if (!op.accumulate) std::ranges::fill(gradient[i], 0);
+    for (size_t j = 0; j < op.size; ++j) {
+      gradient[i][j] += inverses.scalar(i) * (arriving[j] - (sum + along * out[i][j]) / op.size);
     }
   }
 }
@@ -23,6 +40,33 @@ void Reference::apply(const Gather& op) {
     if (!op.accumulate) std::ranges::fill(sum, 0);
     for (int i = op.offsets.orIdentity(group); i < op.offsets.orIdentity(group + 1); ++i) {
       addScaled(sum, weights ? weights.scalar(i) : 1, source[op.members[i]]);
+    }
+  }
+}
+
+void Reference::apply(const GroupMaxForward& op) {
+  const Matrix source = at(op.source), out = at(op.out), winners = at(op.winners);
+  for (int group = 0; group < out.rows; ++group) {
+    for (int j = 0; j < out.columns; ++j) {
+      int winner = -1;
+      for (int link = op.offsets[group]; link < op.offsets[group + 1]; ++link) {
+        if (winner < 0 || source[op.members[link]][j] > source[op.members[winner]][j]) winner = link;
+      }
+      out[group][j] = winner < 0 ? 0 : source[op.members[winner]][j];
+      if (winners) winners[group][j] = winner;
+    }
+  }
+}
+
+void Reference::apply(const GroupMaxBackward& op) {
+  const Matrix winners = at(op.winners), outGradient = at(op.outGradient), gradient = at(op.gradient);
+  std::vector<int> rowOfLink(op.rowLinks.count);
+  for (int used = 0; used < op.usedRows.count; ++used) {
+    for (int i = op.rowOffsets[used]; i < op.rowOffsets[used + 1]; ++i) rowOfLink[op.rowLinks[i]] = op.usedRows[used];
+  }
+  for (int group = 0; group < winners.rows; ++group) {
+    for (int j = 0; j < winners.columns; ++j) {
+      if (winners[group][j] >= 0) gradient[rowOfLink[static_cast<int>(winners[group][j])]][j] += outGradient[group][j];
     }
   }
 }

@@ -53,7 +53,7 @@ void multiply(const std::vector<float>& a, const std::vector<float>& b, const Te
 }  // namespace
 
 void gemm(Stream& stream, const Linear& op) {
-  if (op.tanh) throw Error::device("gemm has no tanh");
+  if (op.activation != Function::identity) throw Error::device("gemm has no activation");
   begin(stream, {op.input, op.packed, op.bias, op.out});
   multiply(operand(stream, op.input, false), operand(stream, op.packed, true),
            op.accumulate ? op.out : Tensor{.data = op.bias.data, .stride = 0}, op.out);
