@@ -11,13 +11,24 @@ struct Gates {
   T input, forget, candidate, output;
 };
 
-// Activates `gates` and advances `cell`, both in place, and returns the state.
 template <class Math, class T>
-DYNCTX_INLINE T cellForward(Gates<T>& gates, T& cell) {
-  gates = {Math::sigmoid(gates.input), Math::sigmoid(gates.forget), Math::tanh(gates.candidate),
-           Math::sigmoid(gates.output)};
+DYNCTX_INLINE Gates<T> activated(const Gates<T>& gates) {
+  return {Math::sigmoid(gates.input), Math::sigmoid(gates.forget), Math::tanh(gates.candidate),
+          Math::sigmoid(gates.output)};
+}
+
+// Takes the activated gates, advances `cell` in place, and returns the state.
+template <class Math, class T>
+DYNCTX_INLINE T advanceCell(const Gates<T>& gates, T& cell) {
   cell = gates.forget * cell + gates.input * gates.candidate;
   return gates.output * Math::tanh(cell);
+}
+
+// Both in one, leaving `gates` activated.
+template <class Math, class T>
+DYNCTX_INLINE T cellForward(Gates<T>& gates, T& cell) {
+  gates = activated<Math>(gates);
+  return advanceCell<Math>(gates, cell);
 }
 
 // Takes the activated gates and returns their gradient before activation. `cellGradient` comes from the

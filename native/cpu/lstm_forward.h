@@ -6,6 +6,17 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
+// Fetches one panel's share of a sequence's next rows. Spread between the cells, the fetches overlap their arithmetic.
+DYNCTX_INLINE void prefetchNextStep(const LstmForward& op, const Recurrence& recurrence, const Patch& patch,
+                                    int sequence) {
+  if (patch.step + 1 >= recurrence.length(sequence)) return;
+  const int token = recurrence.token(patch.direction, sequence, patch.step + 1);
+  const std::ptrdiff_t column = patch.direction * op.size() + patch.panel * kLanes;
+  prefetch(op.gates.row(op.sequences.sources[token]) + 4 * column, 4 * kLanes);
+  prefetch(op.states.row(token) + column, kLanes);
+  prefetch(op.cells.row(token) + column, kLanes);
+}
+
 // A panel holds all four gates of its units, so the cell runs on each tile of the product as soon as it is summed.
 inline void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& patch) {
   const auto [direction, step, panel, sequences] = patch;
@@ -41,15 +52,22 @@ inline void advance(const LstmForward& op, const Recurrence& recurrence, const P
     std::memset(sums, 0, sizeof sums);
   }
 
+  // One loop would be a chain of two exponentials and two divisions, too long for the processor to overlap rows.
+  for (int i = 0; i < sequences.size(); ++i) {
+    prefetchNextStep(op, recurrence, patch, sequences.begin + i);
+    const Gates<Floats> recurrent = loadGates(sums[i], kLanes);
+    const Gates<Floats> projected = loadGates(rows[i].gates, size);
+    const Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
+                              projected.candidate + recurrent.candidate, projected.output + recurrent.output};
+    storeGates(sums[i], kLanes, activated<Math>(gates));
+  }
+
   const Rows next = recurrence.carried(direction, step + 1).from(sequences.begin);
   for (int i = 0; i < sequences.size(); ++i) {
     const auto row = rows[i];
-    const Gates<Floats> recurrent = loadGates(sums[i], kLanes);
-    const Gates<Floats> projected = loadGates(row.gates, size);
-    Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
-                        projected.candidate + recurrent.candidate, projected.output + recurrent.output};
+    const Gates<Floats> gates = loadGates(sums[i], kLanes);
     Floats cell = row.previousCell != nullptr ? load(row.previousCell) : Floats{};
-    const Floats state = cellForward<Math>(gates, cell);
+    const Floats state = advanceCell<Math>(gates, cell);
     if (op.training) storeGates(row.gates, size, gates);
     store(row.cell, cell);
     store(row.state, state);
