@@ -46,7 +46,8 @@ inline void lossOfRow(const WordLoss op, int row) {
     store(values + first, exponentials);
   }
   const float total = sumOfLanes(totals);
-  op.losses.data[row] = std::log(total) - onAnswer * answerLogit - onEach * sumOfLanes(logitSums);
+  // Without smoothing, a word may be masked with -∞.
+  op.losses.data[row] = std::log(total) - onAnswer * answerLogit - (onEach > 0 ? onEach * sumOfLanes(logitSums) : 0);
 
   for (int first = 0; first < op.logits.columns; first += kLanes) {
     store(values + first, logits.ofWords(first, load(values + first) * (op.scale / total) - op.scale * onEach, 0));

@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(kThreads) wordLoss(WordLoss op) {
     if (word < words) {
       const float shifted = logits[word] - peak;
       const float target = word == answer ? onAnswer + onEach : onEach;
-      expectedLogit += target * shifted;
+      if (target > 0) expectedLogit += target * shifted;  // a masked word has -∞
       gradient = op.scale * (expf(shifted) / total - target);
     }
     logits[word] = gradient;

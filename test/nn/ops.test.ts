@@ -175,7 +175,7 @@ onEachBackend(({ backend }) => {
         n.exp(n.logSoftmax(masked(6, 1), sequences)),
         n.exp(n.logSoftmax(masked(2, 3))),
         n.crossEntropy(masked(6, 1), [1, 2], { sequences }),
-        ...(mask > -Infinity ? [n.crossEntropy(masked(2, 3), [1, 2])] : []),
+        n.crossEntropy(masked(2, 3), [1, 2]),
       ];
     }),
   );
