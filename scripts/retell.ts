@@ -1,9 +1,9 @@
 // Books have no summaries, and a sentence that is taken out shares few words with what remains. People ask about what
 // a text says, so these questions retell its sentences, as loosely as a summary does.
 
-import type { ClozeRecord, QuestionRecord } from "dynctx";
 import { uniformFloat32 } from "pure-rand/distribution/uniformFloat32";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import type { ClozeRecord, QuestionRecord } from "../src/index.js";
 
 const [TAKEN_A_PASSAGE, RETOLD_A_PASSAGE] = [3, 8];
 /** The chances that a retelling borrows from a second sentence, and that it swaps its halves as a passive does. */

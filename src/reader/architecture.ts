@@ -17,6 +17,7 @@ import type { Contents } from "../training/identity.js";
 import type { Task } from "../training/loop.js";
 import type { Examples } from "./cloze/batching.js";
 import type { ModelSettings, ReaderSettings } from "./defaults.js";
+import type { SpanNetwork } from "./span/network.js";
 
 /** All of a reader that training does not change. An architecture may add to it. */
 export interface Description {
@@ -37,6 +38,8 @@ export interface Architecture<Own extends Description = Description> {
   /** Refuses what it can before the data is loaded. `vectors` is the path of a file of word vectors. */
   check?(settings: ReaderSettings, vectors?: string): Promise<void>;
   create(settings: ReaderSettings, train: Examples, vectors?: string): Promise<Created<Own>>;
+  /** The same from the contexts and questions of span data, for an architecture whose network has `spans`. */
+  createForSpans?(settings: ReaderSettings, texts: Iterable<string>, vectors?: string): Promise<Created<Own>>;
 
   /** What its file holds beside the settings, the vocabulary and the learnt weights. */
   store?(description: Own): Partial<Pick<ModelFile, "options" | "weights" | "bytes">>;
@@ -88,6 +91,9 @@ export interface Network<Looked extends Words = Words, Input = unknown> {
   readonly update?: Task<unknown>["update"];
   /** Multiplies the rate, this many epochs into a run: 1.5 is the middle of the second. */
   rateFactor?(epochs: number): number;
+
+  /** For a network that can also answer with any stretch of a text. */
+  readonly spans?: SpanNetwork;
 }
 
 export interface Prediction {

@@ -4,8 +4,9 @@ import type { OptimizerName } from "../training/defaults.js";
 import type { LoopSettings } from "../training/loop.js";
 import type { EntitySettings } from "./entity/variants.js";
 import type { Variant } from "./registry.js";
+import type { SpanSettings } from "./span/defaults.js";
 
-export interface ReaderSettings extends LoopSettings, Partial<EntitySettings> {
+export interface ReaderSettings extends LoopSettings, Partial<EntitySettings>, Partial<SpanSettings> {
   readonly variant: Variant;
   readonly patience: number;
   /** Passes over questions made from the passages, before the first epoch. By default the data's size decides. */

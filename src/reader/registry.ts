@@ -9,6 +9,7 @@ const REGISTRY = {
   attentive: { variants: ["attentive"], load: () => import("./architectures/attentive.js") },
   impatient: { variants: ["impatient"], load: () => import("./architectures/impatient.js") },
   memory: { variants: ["memory"], load: () => import("./architectures/memory.js") },
+  span: { variants: ["span"], load: () => import("./architectures/span.js") },
 } as const;
 
 export type ArchitectureName = keyof typeof REGISTRY;

@@ -11,6 +11,10 @@ export const FIRST_LASTING_BUFFER = 3;
 const ALIGNMENT = 32;
 const ABSENT = new Tensor({}, -1, 0, 0, 0);
 
+// The binding copies a program at once, so one buffer serves all. New ones would keep the garbage collector busy.
+let staging = new Int32Array(0);
+const MOST_STAGED = 1 << 22;
+
 interface Encoding {
   readonly code: number;
   readonly fields: readonly { readonly name: string; readonly kind: Signature["kinds"][number] }[];
@@ -110,7 +114,9 @@ export class Step {
   private joinInputs(): Int32Array {
     // A copy of each piece of an upload would be garbage as large as the model.
     if (this.inputs.size === 1) return [...this.inputs.keys()][0];
-    const input = new Int32Array(this.used[INPUT]);
+    const floats = this.used[INPUT];
+    if (floats > staging.length && floats <= MOST_STAGED) staging = new Int32Array(Math.min(2 * floats, MOST_STAGED));
+    const input = floats <= staging.length ? staging.subarray(0, floats) : new Int32Array(floats);
     for (const [values, offset] of this.inputs) input.set(values, offset);
     return input;
   }

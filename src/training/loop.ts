@@ -27,7 +27,7 @@ export interface Task<Batch> {
   readonly parameters: Parameters;
   readonly random: Random;
   /** Draws an epoch's order afresh. Each of the functions builds one batch. */
-  batches(): Iterable<() => Batch>;
+  batches(epoch: number): Iterable<() => Batch>;
   /** Records the forward pass. */
   loss(tape: Tape, batch: Batch): Variable;
   /** What a batch with this loss adds to the epoch's summed loss, and to its examples. */
@@ -138,7 +138,7 @@ export class Loop<Batch> {
     const { random } = this.task;
     const now = random.state;
     random.state = order;
-    const all = await mapInTurns(this.task.batches(), (build) => build);
+    const all = await mapInTurns(this.task.batches(this.epoch), (build) => build);
     if (batches > 0) random.state = now;
     return all.slice(batches);
   }

@@ -134,7 +134,7 @@ onEachBackend((settings) => {
       const { description } = await readReader((await saved(variant, 1)).path);
       const sizes = await withDevice(settings, async (device) => {
         const task = await readerTask(await ReaderModel.on(device, description, true), set, 1, new Random(1));
-        return [...task.batches()].map((build) => build().answers.length);
+        return [...task.batches(1)].map((build) => build().answers.length);
       });
       expect(sizes.reduce((a, b) => a + b)).toBe(800);
       expect(Math.max(...sizes)).toBe({ "deep-lstm": 25, attentive: 800, impatient: 400, memory: 400 }[variant]);

@@ -49,7 +49,7 @@ class EntityReader implements Network<EntityWords, Input> {
     if (settings.network !== false) {
       this.network = new EntityNetwork(parameters, vocabulary.tokens.length, settings.dim, partsOf(settings));
     }
-    this.matcher = wordTable && new Matcher(parameters, settings.matchRateFactor);
+    this.matcher = wordTable && new Matcher(parameters, { rateFactor: settings.matchRateFactor });
   }
 
   costOf(passage: Passage): number {

@@ -1,6 +1,8 @@
 import { attend } from "../../nn/attention.js";
 import { concat } from "../../nn/columns.js";
+import type { Initial } from "../../nn/initial.js";
 import { Linear } from "../../nn/linear.js";
+import type { MatrixOptions } from "../../nn/matrix.js";
 import type { Parameters } from "../../nn/parameters.js";
 import { dot, gather } from "../../nn/rows.js";
 import type { Tape } from "../../nn/tape.js";
@@ -19,16 +21,21 @@ export class Matcher {
   private readonly attention: Vector;
   private readonly output: Vector;
 
-  constructor(model: Parameters, rateFactor?: number) {
+  /** A `silent` one adds nothing to any score until it has learnt. */
+  constructor(model: Parameters, { rateFactor, hidden, silent }: MatrixOptions & { readonly silent?: boolean }) {
     // No backend pads these inputs, and checkpoints rely on that.
     const layer = (name: string, inputs: number): Linear =>
-      new Linear(model, `matcher.${name}`, Axis.of(inputs), Axis.of(HIDDEN), { activation: "tanh", rateFactor });
-    const vector = (name: string): Vector =>
-      new Vector(model, `matcher.${name}`, Axis.of(HIDDEN), { initial: "glorot", rateFactor });
+      new Linear(model, `matcher.${name}`, Axis.of(inputs), Axis.of(HIDDEN), {
+        activation: "tanh",
+        rateFactor,
+        hidden,
+      });
+    const vector = (name: string, initial: Initial): Vector =>
+      new Vector(model, `matcher.${name}`, Axis.of(HIDDEN), { initial, rateFactor });
     this.mention = layer("mention", MENTION_FEATURES);
     this.entity = layer("entity", HIDDEN + ENTITY_FEATURES);
-    this.attention = vector("attention");
-    this.output = vector("output");
+    this.attention = vector("attention", "glorot");
+    this.output = vector("output", silent ? 0 : "glorot");
   }
 
   score(tape: Tape, { mentions, entities, links }: MatchBatch): Scores {

@@ -12,7 +12,7 @@ export interface Normalization {
   readonly letters: number;
 }
 
-const NORMALIZATION: Normalization = { suffixes: ["ing", "ed", "es", "e", "s"], letters: 6 };
+export const NORMALIZATION: Normalization = { suffixes: ["ing", "ed", "es", "e", "s"], letters: 6 };
 
 /** A suffix is stripped only if this many letters remain. */
 const SHORTEST_STEM = 3;
