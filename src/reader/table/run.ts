@@ -19,9 +19,11 @@ import type { Reader } from "../reader.js";
 import { type TrainOptions, trainReader } from "../train.js";
 import { DEFAULT_MEMBERS, type Published, SYSTEM_NAMES, SYSTEMS, type System, type SystemName } from "./systems.js";
 
-type Shared = "train" | "valid" | "vectors" | "preset" | "dim" | "epochs" | "seed" | "resume" | "force" | "signal";
+type Shared = "vectors" | "preset" | "dim" | "epochs" | "seed" | "resume" | "force" | "signal";
 
 export interface CompareOptions extends Pick<TrainOptions, Shared | "checkpointMinutes">, DeviceOptions {
+  readonly train: ClozeSource;
+  readonly valid?: ClozeSource;
   /** By default, the test split of `train`. */
   readonly test?: ClozeSource;
   /** A folder for every run's files. */
