@@ -33,6 +33,8 @@ export type ReadOn = <Data extends ArrayBufferView>(into: Data) => Promise<Data>
 
 export const DAMAGED = "The file is damaged or is not a model: copy it again, or train a new one.";
 const CHANGED = `its checksum does not match, so it is damaged. Copy it again, or train a new one. If you have edited it, remove its metadata key "${CHECKSUM_KEY}".`;
+/** Valid in a safetensors file, but no weight of ours. */
+const UNREAD_DTYPE = /^(?:BOOL|[IU](?:16|32|64)|F8_\w+)$/;
 const LENGTH_BYTES = 8;
 /** Read and summed between two turns of the event loop. */
 const READ_BYTES = 1 << 23;
@@ -174,6 +176,13 @@ async function readHeader(file: FileHandle): Promise<Header> {
   checkLimit(headerBytes, LIMITS.headerBytes, "bytes in a header", DAMAGED);
   const json = parseJson((await fill(file, Buffer.alloc(headerBytes))).toString(), DAMAGED);
   const { __metadata__: metadata = {}, ...rest } = validate(headerSchema, json, DAMAGED);
+  for (const [name, entry] of Object.entries(rest)) {
+    const { dtype } = Object(entry);
+    if (!UNREAD_DTYPE.test(dtype)) continue;
+    throw new InputError(
+      `tensor "${name}" has the type ${dtype}, which dynctx does not read. Save it as F32, or leave it out.`,
+    );
+  }
   const entries = Object.entries(validate(entriesSchema, rest, DAMAGED));
   entries.sort(([, { data_offsets: a }], [, { data_offsets: b }]) => a[0] - b[0] || a[1] - b[1]);
   checkLayout(entries, fileBytes - LENGTH_BYTES - headerBytes);
