@@ -2,20 +2,15 @@ import { Tape } from "../src/nn/tape.js";
 import { ReaderModel } from "../src/reader/model.js";
 import { type SpanNetwork, WORD_SIZE } from "../src/reader/span/network.js";
 import { VectorTable } from "../src/reader/span/vector-table.js";
-import { readReader, writeReader } from "../src/reader/stored.js";
+import { type StoredReader, writeReader } from "../src/reader/stored.js";
 import { withDevice } from "../src/runtime/choose-device.js";
 
 /** Six bits an element cost no accuracy, and the tarball's gzip takes back the other two. */
 const LEVELS = 31;
 const ROWS_A_STEP = 4096;
 
-/**
- * Writes a span reader as it is shipped: its word vectors narrowed once and for all, and its weights in half
- * precision. It takes the settings of the model that says best how it was trained.
- */
-export async function compactModel(path: string, settingsFrom: string, out: string): Promise<void> {
-  const { description, weights } = await readReader(path);
-  const { settings } = (await readReader(settingsFrom)).description;
+/** Writes a span reader as it is shipped: its word vectors narrowed once and for all, and its weights in half precision. */
+export async function compactModel({ description, weights }: StoredReader, out: string): Promise<void> {
   await withDevice({ backend: "cpu", precision: "fp32", threads: 1 }, async (device) => {
     const model = await ReaderModel.on(device, description, false);
     await model.parameters.write(weights, false);
@@ -23,7 +18,7 @@ export async function compactModel(path: string, settingsFrom: string, out: stri
     const vocabulary = { ...spans.vocabulary, vectors: await narrowed(model, spans) };
     const kept = [...weights].filter(([name]) => name !== "narrow.weight");
     const halved = new Map(kept.map(([name, tensor]) => [name, { ...tensor, storedAs: "F16" as const }]));
-    await writeReader(out, { description: { settings, vocabulary }, weights: halved });
+    await writeReader(out, { description: { ...description, vocabulary }, weights: halved });
   });
 }
 

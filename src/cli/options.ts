@@ -3,7 +3,7 @@ import { QUOTINGS } from "../io/quoting.js";
 import { SPLITS } from "../io/splits.js";
 import { DEFAULT_ANSWERING_BATCH } from "../reader/defaults.js";
 import type { DeviceOptions } from "../runtime/choose-device.js";
-import { type Declared, settleValues } from "./values.js";
+import { type Declared, type Habits, settleValues } from "./values.js";
 
 type CamelCase<Name> = Name extends `${infer Head}-${infer Tail}`
   ? `${Head}${Capitalize<CamelCase<Tail> & string>}`
@@ -12,17 +12,17 @@ type CamelCase<Name> = Name extends `${infer Head}-${infer Tail}`
 type Values<Arguments> = { [Name in keyof Arguments as CamelCase<Name>]: Arguments[Name] };
 
 /** Infers a handler's arguments from its builder. Handlers import the library lazily, so that --help is quick. */
-export function command<Arguments>(module: {
-  command: string;
-  describe: string;
-  /** Whether "-" may be an argument: as standard input, or as text. */
-  takesDash?: boolean;
-  /** Whether a list takes all the words after its flag, where it would take one. */
-  greedy?: boolean;
-  builder: (parser: Argv) => Argv<Arguments>;
-  handler: (args: Values<Arguments>) => Promise<void>;
-}): CommandModule<object, Arguments> {
-  const { takesDash = false, greedy = false } = module;
+export function command<Arguments>(
+  module: Habits & {
+    command: string;
+    describe: string;
+    /** Whether a list takes all the words after its flag, where it would take one. */
+    greedy?: boolean;
+    builder: (parser: Argv) => Argv<Arguments>;
+    handler: (args: Values<Arguments>) => Promise<void>;
+  },
+): CommandModule<object, Arguments> {
+  const { greedy = false } = module;
   return {
     command: module.command,
     describe: module.describe,
@@ -31,7 +31,7 @@ export function command<Arguments>(module: {
       return module
         .builder(parser)
         .parserConfiguration({ ...AS_TYPED, "greedy-arrays": greedy })
-        .middleware((args) => settleValues(args, declared(), takesDash), true);
+        .middleware((args) => settleValues(args, declared(), module), true);
     },
     handler(args) {
       const values = Object.entries(args).filter(([name]) => /^[a-z]\w*$/.test(name));

@@ -7,6 +7,13 @@ import { dashed } from "./flags.js";
 /** The options and positionals of the command that runs, by type. */
 export type Declared = Readonly<Record<"array" | "boolean" | "number", readonly string[]>>;
 
+export interface Habits {
+  /** Whether "-" may be an argument: as standard input, or as text. */
+  readonly takesDash?: boolean;
+  /** Whether a repeated list of input files takes them all. */
+  readonly gathers?: boolean;
+}
+
 /** Makes yargs take a word for a value. No argument can hold it. */
 const LITERAL = "\0";
 /** Someone who repeats one of these expects both files to be used. */
@@ -26,15 +33,15 @@ export function unmarked(text: string): string {
 }
 
 /** A repeated option keeps its last value, unless it takes a list. */
-export function settleValues(args: Record<string, unknown>, declared: Declared, takesDash: boolean): void {
+export function settleValues(args: Record<string, unknown>, declared: Declared, { takesDash, gathers }: Habits): void {
   for (const [key, given] of Object.entries(args)) {
     const name = dashed(key);
     if (["_", "$0"].includes(key) || given === undefined || declared.boolean.includes(name)) continue;
     const isList = declared.array.includes(name);
     const times = [given].flat();
     const isRepeated = times.length > 1 && (!isList || Array.isArray(times[0]));
-    const isEnsemble = isList && name === "model";
-    if (isRepeated && INPUTS.includes(name) && !isEnsemble) {
+    const isGathered = isList && (name === "model" || gathers);
+    if (isRepeated && INPUTS.includes(name) && !isGathered) {
       throw optionError(name, "it is given twice, and only one would be used. Keep one.");
     }
     const values = times.flat().map((value) => {
@@ -48,7 +55,7 @@ export function settleValues(args: Record<string, unknown>, declared: Declared, 
   }
 }
 
-function checkDash(name: string, takesDash: boolean): void {
+function checkDash(name: string, takesDash?: boolean): void {
   if (name === "out") throw optionError(name, "it cannot be standard output. Give a file's name.");
   if (!takesDash)
     throw new DynctxError("INVALID_OPTION", '"-" is not taken for a file here. Give its name, or /dev/stdin.');

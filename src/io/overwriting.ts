@@ -37,7 +37,7 @@ export async function checkNotInputs(
 /** What the options of either kind of training name to be read, but for `init`, which may be trained in place. */
 export function trainingInputs(options: object): unknown[] {
   const { train, valid, vectors } = options as Record<string, { source?: unknown; target?: unknown } | undefined>;
-  return [vectors, ...[train, valid].flatMap((data) => [data, data?.source, data?.target])];
+  return [vectors, ...[train, valid].flatMap((data) => [data, data?.source, data?.target].flat())];
 }
 
 async function holdsQuestionsOf(folder: string, file: string): Promise<boolean> {

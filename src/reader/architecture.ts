@@ -29,6 +29,10 @@ export interface Architecture<Own extends Description = Description> {
   /** Where it departs from `DEFAULTS` and `DEFAULT_RATES`. */
   readonly defaults?: Partial<ReaderSettings>;
   readonly rates?: Partial<Record<OptimizerName, number>>;
+  /** With these, a run that goes on from a model takes them in place of how that model was trained. */
+  readonly adapting?: Pick<Architecture, "defaults" | "rates">;
+  /** The default number of epochs, if it follows the number of questions. */
+  epochsFor?(questions: number, isAdapting: boolean): number;
   paperPreset?(batch?: number): Partial<ReaderSettings>;
   /** The settings that not every reader has, and those of them that training cannot change. */
   readonly ownSettings?: { readonly schema: OptionShape; readonly fixed?: readonly (keyof ReaderSettings)[] };
@@ -38,8 +42,6 @@ export interface Architecture<Own extends Description = Description> {
   /** Refuses what it can before the data is loaded. `vectors` is the path of a file of word vectors. */
   check?(settings: ReaderSettings, vectors?: string): Promise<void>;
   create(settings: ReaderSettings, train: Examples, vectors?: string): Promise<Created<Own>>;
-  /** The same from the contexts and questions of span data, for an architecture whose network has `spans`. */
-  createForSpans?(settings: ReaderSettings, texts: Iterable<string>, vectors?: string): Promise<Created<Own>>;
 
   /** What its file holds beside the settings, the vocabulary and the learnt weights. */
   store?(description: Own): Partial<Pick<ModelFile, "options" | "weights" | "bytes">>;

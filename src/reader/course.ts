@@ -1,4 +1,5 @@
 import type { SetCounts } from "../data/cloze/load.js";
+import type { TableOptions } from "../io/quoting.js";
 import type { Random } from "../random.js";
 import type { RunOptions } from "../training/fit.js";
 import type { Contents } from "../training/identity.js";
@@ -8,6 +9,8 @@ import type { ReaderSettings } from "./defaults.js";
 import type { ReaderModel } from "./model.js";
 
 export interface DataCounts {
+  /** Whether the answers are entities that fill a blank, or stretches of the text. */
+  readonly task: "cloze" | "span";
   /** What was loaded: the training questions, and then any validation ones. */
   readonly data: readonly SetCounts[];
   /** What was taken from the training data to validate on. */
@@ -18,6 +21,14 @@ export interface DataCounts {
   readonly unanswerable: number;
   /** Validation questions that count as wrong, because their answer is not in the passage. */
   readonly validUnanswerable?: number;
+  /** Of span data, such validation questions are left out instead. */
+  readonly validLeftOut?: number;
+}
+
+export interface Sources<Source> extends TableOptions {
+  readonly train: Source;
+  readonly valid?: Source;
+  readonly signal?: AbortSignal;
 }
 
 /** Loaded questions of one kind, cloze or span, as training sees them. */
@@ -25,8 +36,6 @@ export interface Course {
   readonly counts: DataCounts;
   /** All of the data that training depends on. */
   readonly contents: { readonly train: Contents; readonly valid?: Contents };
-  /** What the validation score is. */
-  readonly measure: string;
   /** The passes of practice that the data's size calls for. */
   readonly practice: number;
   create(architecture: Architecture, settings: ReaderSettings, vectors?: string): Promise<Created>;

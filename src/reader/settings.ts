@@ -38,7 +38,8 @@ export async function resolveSettings(options: SettingsOptions, initial?: ModelS
   checkUnchanged(["variant"], { variant }, initial);
   const architecture = await architectureOf({ variant });
   const given: Partial<ReaderSettings> = only(settingsSchemaOf(architecture).shape, options);
-  checkUnchanged(["dim", ...(architecture.ownSettings?.fixed ?? [])], given, initial);
+  const fixed = architecture.ownSettings?.fixed ?? [];
+  checkUnchanged(["dim", ...fixed], given, initial);
   const other = Object.keys(only(await settingsOptions(), options)).find(
     (name) => name !== "preset" && !(name in given),
   );
@@ -47,16 +48,26 @@ export async function resolveSettings(options: SettingsOptions, initial?: ModelS
     throw optionError("preset", `the variant ${variant} has none. Leave it out.`);
 
   const chosen = { ...(preset && architecture.paperPreset?.(given.batch)), ...given };
+  const adapting = initial && architecture.adapting;
+  const inherited = adapting ? pick(initial, ["minCount", ...fixed]) : initial;
   const settings = {
     ...DEFAULTS,
     variant,
     ...architecture.defaults,
-    ...initial,
+    ...adapting?.defaults,
+    ...inherited,
     practice: initial || preset ? 0 : undefined,
     ...(chosen.epochs !== undefined && { patience: 0 }),
     ...chosen,
     ...(initial && { variant: initial.variant, dim: initial.dim }),
   };
-  const rates = { ...DEFAULT_RATES, ...architecture.rates };
-  return { ...settings, rate: chosen.rate ?? inheritedRate(settings.optimizer, initial) ?? rates[settings.optimizer] };
+  const rates = { ...DEFAULT_RATES, ...architecture.rates, ...adapting?.rates };
+  return {
+    ...settings,
+    rate: chosen.rate ?? inheritedRate(settings.optimizer, inherited) ?? rates[settings.optimizer],
+  };
+}
+
+function pick(settings: ModelSettings, names: readonly string[]): Partial<ReaderSettings> {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => names.includes(name)));
 }

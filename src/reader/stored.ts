@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { InputError, located, validate } from "../io/input.js";
 import { type ModelFile, readModelFile, writeModelFile } from "../io/model-file.js";
+import { packageFile } from "../io/package-files.js";
 import { DAMAGED } from "../io/safetensors.js";
 import type { Weights } from "../io/weights.js";
 import { dimSchema } from "../training/settings.js";
@@ -18,6 +19,10 @@ export interface StoredReader {
 }
 
 const nameSchema = z.object({ architecture: z.string().default("entity") });
+
+export function builtInPath(): string {
+  return packageFile("models/reader.safetensors");
+}
 
 export async function readReader(path: string): Promise<StoredReader> {
   const file = await readModelFile(path, "reader", (read) => read);

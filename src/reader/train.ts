@@ -1,8 +1,10 @@
 import type { ClozeSource } from "../data/cloze/load.js";
-import { type SpanSource, taskOf } from "../data/questions/load.js";
+import type { SpanSource } from "../data/questions/load.js";
 import type { VectorCoverage } from "../data/vectors/vectors.js";
+import type { TableOptions } from "../io/quoting.js";
+import { TABLE_OPTIONS } from "../io/table.js";
 import { probe } from "../nn/probe.js";
-import { checkOptions } from "../options.js";
+import { checkOptions, optionError } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
@@ -18,10 +20,19 @@ import { ReaderModel } from "./model.js";
 import { Reader } from "./reader.js";
 import { architectureOf } from "./registry.js";
 import { resolveSettings, type SettingsOptions, settingsOptions } from "./settings.js";
+import { sourcesOf } from "./sources.js";
 import { spanCourse } from "./span/course.js";
-import { learntOf, readReader, type StoredReader, writeReader } from "./stored.js";
+import { builtInPath, learntOf, readReader, type StoredReader, writeReader } from "./stored.js";
 
-export interface TrainOptions extends SettingsOptions, StartOptions, DeviceOptions, RunOptions<EpochReport> {
+export interface TrainOptions
+  extends SettingsOptions,
+    StartOptions,
+    DeviceOptions,
+    TableOptions,
+    RunOptions<EpochReport> {
+  /** A model file to go on from, or "built-in". */
+  readonly init?: string;
+  /** Questions with span answers may come from several files. */
   readonly train: ClozeSource | SpanSource;
   /** Chooses the epoch that is kept. Without it, passages are set aside; with `epochs` or a preset, the last is kept. */
   readonly valid?: ClozeSource | SpanSource;
@@ -38,10 +49,13 @@ export interface TrainingPlan extends DataCounts {
 export interface EpochReport {
   readonly epoch: number;
   readonly loss: number;
-  /** The mean cross-entropy of the validation questions, or null without them. */
+  /** The mean cross-entropy of the validation questions, or null without them and on span data. */
   readonly validLoss: number | null;
-  /** From 0 to 1, or null without `valid`. */
+  /** What chooses the epoch, from 0 to 1, or null without `valid`. On span data it is F1. */
   readonly validAccuracy: number | null;
+  /** On span data only. */
+  readonly validF1?: number | null;
+  readonly validExactMatch?: number | null;
   /** Counts building batches, but not loading, validating or saving. */
   readonly trainQuestionsPerSecond: number;
   /** Whether this is the best epoch so far. */
@@ -63,7 +77,7 @@ interface Job {
 }
 
 export async function trainReader(options: TrainOptions): Promise<Training> {
-  checkOptions({ ...TRAINING_OPTIONS, ...(await settingsOptions()) }, options);
+  checkOptions({ ...TRAINING_OPTIONS, ...TABLE_OPTIONS, ...(await settingsOptions()) }, options);
   const { model, ...outcome } = await fit(
     async (resumed) => recipeFor(await loadJob(options, resumed), options),
     options,
@@ -73,23 +87,25 @@ export async function trainReader(options: TrainOptions): Promise<Training> {
 
 /** Everything that can be found wrong before the work starts, the quickest checks first. */
 async function loadJob(options: TrainOptions, resumed?: Identity): Promise<Job> {
-  const initial = options.init === undefined ? undefined : await readReader(options.init);
-  const hasSpans = (await taskOf(options.train as SpanSource)) === "span";
-  const variant = options.variant ?? (hasSpans && !initial ? "span" : undefined);
+  const { init } = options;
+  const initial = init === undefined ? undefined : await readReader(init === "built-in" ? builtInPath() : init);
+  const sources = await sourcesOf(options);
+  const variant = options.variant ?? (sources.task === "span" && !initial ? "span" : undefined);
   const chosen = await resolveSettings({ ...options, variant }, initial?.description.settings);
+  if (sources.task === "span") checkForSpans(chosen, options);
   const architecture = await architectureOf(chosen);
   const device = await chooseDevice(options, "training", probe);
   await checkStart(options);
   await architecture.check?.(chosen, options.vectors);
-  const course = hasSpans
-    ? await spanCourse(options as Parameters<typeof spanCourse>[0])
-    : await clozeCourse(
-        options as Parameters<typeof clozeCourse>[0],
-        resumed?.setAside ?? chosen.patience > 0,
-        chosen.seed,
-      );
-  const practice = chosen.practice ?? (architecture.practises?.(chosen) ? course.practice : 0);
-  const settings = { ...chosen, practice };
+  const maySetAside = resumed?.setAside ?? chosen.patience > 0;
+  const course = await (sources.task === "span"
+    ? spanCourse(sources, maySetAside, chosen.seed)
+    : clozeCourse(sources, maySetAside, chosen.seed));
+  const settings = {
+    ...chosen,
+    practice: chosen.practice ?? (architecture.practises?.(chosen) ? course.practice : 0),
+    epochs: options.epochs ?? architecture.epochsFor?.(course.counts.questions, initial !== undefined) ?? chosen.epochs,
+  };
   const created: Created = initial
     ? { description: { ...initial.description, settings } }
     : await course.create(architecture, settings, options.vectors);
@@ -101,6 +117,15 @@ async function loadJob(options: TrainOptions, resumed?: Identity): Promise<Job> 
     ...course.counts,
   };
   return { plan, created, course, initial };
+}
+
+function checkForSpans({ variant, practice }: ReaderSettings, { init }: TrainOptions): void {
+  const mismatch = "only fills blanks, and these questions have span answers.";
+  if (variant !== "span" && init !== undefined) {
+    throw optionError("init", `its variant, ${variant}, ${mismatch} Give a span reader, or leave it out.`);
+  }
+  if (variant !== "span") throw optionError("variant", `${variant} ${mismatch} Leave it out.`);
+  if (practice) throw optionError("practice", "it is for cloze questions, and these have span answers. Leave it out.");
 }
 
 function recipeFor(job: Job, options: TrainOptions): Recipe<unknown, Reader, EpochReport> {
@@ -136,8 +161,8 @@ function recipeFor(job: Job, options: TrainOptions): Recipe<unknown, Reader, Epo
     write: (path, weights) => writeReader(path, { description, weights }),
     open: async (weights) =>
       Reader.open({ description, weights: await learntOf(description, weights) }, forInference(plan.device, options)),
-    report: reportOf,
-    scoreAxis: { title: `Validation ${course.measure} (%)`, factor: 100 },
+    report: (result) => ({ ...reportOf(result), ...(plan.task === "span" && spanFiguresOf(result)) }),
+    scoreAxis: { title: `Validation ${plan.task === "span" ? "F1" : "accuracy"} (%)`, factor: 100 },
   };
 }
 
@@ -150,4 +175,8 @@ function reportOf({ epoch, loss, score, validLoss, examples, seconds, kept }: Ep
     trainQuestionsPerSecond: examples / seconds,
     kept,
   };
+}
+
+function spanFiguresOf({ score, exactMatch }: EpochResult): Pick<EpochReport, "validF1" | "validExactMatch"> {
+  return { validF1: score ?? null, validExactMatch: exactMatch ?? null };
 }

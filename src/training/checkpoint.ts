@@ -29,6 +29,7 @@ const stateSchema = z.object({
       seconds,
       score: z.number().optional(),
       validLoss: z.number().optional(),
+      exactMatch: z.number().optional(),
       kept: z.boolean(),
     }),
   ),

@@ -21,6 +21,10 @@ export function learningCurve(results: readonly EpochResult[], { title, factor }
   }
   const scores = results.flatMap(({ score }) => (score === undefined ? [] : factor * score));
   if (scores.length > 0) panels.push({ title, values: scores });
+  const matches = results.flatMap(({ exactMatch }) => (exactMatch === undefined ? [] : 100 * exactMatch));
+  if (matches.length > 0 && matches.length === results.length) {
+    panels.push({ title: "Validation exact match (%)", values: matches });
+  }
 
   const parts = panels.flatMap((axis, panel) => {
     const [start, end] = [panel * PANEL.width, (panel + 1) * PANEL.width];

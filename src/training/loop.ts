@@ -45,6 +45,8 @@ export interface Validation {
   readonly score: number;
   /** For a task whose score is not its loss. */
   readonly validLoss?: number;
+  /** For a task whose score gives partial credit: the share of answers that are wholly right. */
+  readonly exactMatch?: number;
 }
 
 export interface EpochProgress {
@@ -154,12 +156,12 @@ export class Loop<Batch> {
   }
 
   private endEpoch({ examples, sum, seconds }: Place, validation?: number | Validation): EpochResult {
-    const { score, validLoss }: Partial<Validation> =
+    const { score, validLoss, exactMatch }: Partial<Validation> =
       typeof validation === "object" ? validation : { score: validation };
     if (!Number.isFinite((score ?? 0) + (validLoss ?? 0))) throw diverged("the validation score", this.epoch);
     const best = this.results.findLast(({ kept }) => kept)?.score ?? Number.NEGATIVE_INFINITY;
     const kept = score === undefined || score > best;
-    const result = { epoch: this.epoch, examples, loss: sum / examples, seconds, score, validLoss, kept };
+    const result = { epoch: this.epoch, examples, loss: sum / examples, seconds, score, validLoss, exactMatch, kept };
     [this.results, this.place] = [[...this.results, result], undefined];
     return result;
   }

@@ -143,7 +143,9 @@ test("in the demo, only max-pooling joins two facts", () => {
 test("refuses arguments that would be dropped or misread", () => {
   const text = scratch("text.txt", "a\n");
   const score = ["score", "--reference", text, text];
-  expect(train(QUESTIONS, scratch("model"), `--train=${QUESTIONS}`)).toEqual(failure(2, "--train: it is given twice"));
+  expect(train(QUESTIONS, scratch("model"), `--train=${QUESTIONS}`)).toEqual(
+    failure(2, "--train: cloze questions come from one file"),
+  );
   expect(dynctx("answer", "--model", MODEL, "--model", MODEL, QUESTIONS)).toEqual(
     failure(2, "--model: it is given twice"),
   );

@@ -2,22 +2,40 @@ import type { EpochReport, TrainingPlan } from "../../index.js";
 import { DEFAULT_RATES, DEFAULTS, MOST_PRACTICE } from "../../reader/defaults.js";
 import { ENTITY_DEFAULTS } from "../../reader/entity/variants.js";
 import { VARIANT_NAMES } from "../../reader/registry.js";
+import { ADAPTING_DEFAULTS, ADAPTING_RATES, EPOCHS, SPAN_DEFAULTS, SPAN_RATES } from "../../reader/span/defaults.js";
 import { percent } from "../../report/markup.js";
-import { choice, command, DEVICE_OPTIONS, JSON_OPTION, number, path, VECTORS_OPTION } from "../options.js";
+import {
+  choice,
+  command,
+  DEVICE_OPTIONS,
+  JSON_OPTION,
+  number,
+  path,
+  QUOTING_OPTION,
+  VECTORS_OPTION,
+} from "../options.js";
 import { counted, note, noteCounts, noteCoverage, noteDevice } from "../output.js";
 import { learningOptions, RUN_OPTIONS, runTraining } from "../training.js";
 
 const FILES = {
-  train: { ...path("Questions: a file, a folder or an archive"), demandOption: true },
-  valid: path("Questions that choose the epoch to keep"),
+  train: {
+    ...path("Questions: a file, a folder or an archive; with span answers, one file or several"),
+    array: true,
+    demandOption: true,
+  },
+  valid: { ...path("Questions that choose the epoch to keep"), array: true },
+  ...QUOTING_OPTION,
   ...RUN_OPTIONS,
-  init: path("Go on from this model's weights, options and vocabulary"),
+  init: path("Go on from this model's weights and vocabulary, or from built-in"),
   vectors: VECTORS_OPTION,
 } as const;
 
 const SETTINGS = {
   preset: choice("The settings of the variant's paper; other options override them", ["paper"]),
-  variant: choice("The model; the defaults below are those of the first five", VARIANT_NAMES, DEFAULTS.variant),
+  variant: {
+    ...choice("The model; the defaults below are those of the first five", VARIANT_NAMES),
+    defaultDescription: `${DEFAULTS.variant}, or span for span answers`,
+  },
   network: {
     type: "boolean",
     describe: "--no-network leaves matched its match features alone",
@@ -45,14 +63,35 @@ const SETTINGS = {
   },
 } as const;
 
+const SPAN_SETTINGS = {
+  "max-pooling": {
+    type: "boolean",
+    describe: "Let a token learn from the other mentions of its entity; --no-max-pooling does not",
+    defaultDescription: "true",
+  },
+  unanswerable: number("The chance that a question also makes one without an answer", SPAN_DEFAULTS.unanswerable),
+} as const;
+
+const SPAN_NOTE = [
+  `The variant span has its own defaults: --optimizer ${SPAN_DEFAULTS.optimizer} --rate ${SPAN_RATES.muon}`,
+  `--batch ${SPAN_DEFAULTS.batch} --dropout ${SPAN_DEFAULTS.dropout} --clip ${SPAN_DEFAULTS.clip} --patience 0, and`,
+  `${EPOCHS.fresh.least} to ${EPOCHS.fresh.most} epochs, by the number of questions.`,
+  `With --init they are --rate ${ADAPTING_RATES.muon} --batch ${ADAPTING_DEFAULTS.batch}, and`,
+  `${EPOCHS.adapting.least} to ${EPOCHS.adapting.most} epochs.`,
+].join(" ");
+
 export const trainReader = command({
   command: "reader",
-  describe: "Train a reader on fill-in-the-blank questions",
+  describe: "Train a reader on questions with span answers, or with a blank",
+  greedy: true,
+  gathers: true,
   builder: (parser) =>
     parser
-      .options({ ...FILES, ...SETTINGS, ...DEVICE_OPTIONS, ...JSON_OPTION })
+      .options({ ...FILES, ...SETTINGS, ...SPAN_SETTINGS, ...DEVICE_OPTIONS, ...JSON_OPTION })
       .group(Object.keys(FILES), "Files:")
-      .group(Object.keys(SETTINGS), "Training:"),
+      .group(Object.keys(SETTINGS), "Training:")
+      .group(Object.keys(SPAN_SETTINGS), "The variant span:")
+      .epilogue(SPAN_NOTE),
   async handler({ json, ...args }) {
     const library = await import("../../index.js");
     await runTraining({ ...args, json }, describe, (run) =>
@@ -70,6 +109,7 @@ function notePlan({
   vocabularySize,
   unanswerable,
   validUnanswerable,
+  validLeftOut,
   setAside,
 }: TrainingPlan): void {
   noteDevice(device);
@@ -88,14 +128,18 @@ function notePlan({
     note(`First it practises on questions made from the passages, ${counted(settings.practice, "time")} over.`);
   if (unanswerable)
     note(`Left out: ${counted(unanswerable, "question")} whose answer is missing or not in the passage.`);
+  if (validLeftOut)
+    note(`Left out: ${counted(validLeftOut, "validation question")} whose answer is not in the passage.`);
   if (validUnanswerable) {
     note(`Counted as wrong: ${counted(validUnanswerable, "validation question")} whose answer is not in the passage.`);
   }
 }
 
-function describe({ epoch, loss, validLoss, validAccuracy, trainQuestionsPerSecond, kept }: EpochReport): string {
+function describe(report: EpochReport): string {
+  const { epoch, loss, validLoss, validAccuracy, validExactMatch, trainQuestionsPerSecond, kept } = report;
   const itsLoss = validLoss === null ? "" : ` (loss ${validLoss.toFixed(4)})`;
-  const validation = validAccuracy === null ? "" : `, validation ${percent(validAccuracy)}${itsLoss}`;
+  const exact = typeof validExactMatch === "number" ? ` F1 and ${percent(validExactMatch)} exact match` : "";
+  const validation = validAccuracy === null ? "" : `, validation ${percent(validAccuracy)}${exact}${itsLoss}`;
   const speed = `${counted(trainQuestionsPerSecond, "question")} a second`;
   return `Epoch ${epoch}: loss ${loss.toFixed(4)}${validation}, ${speed}${kept ? ", saved" : ""}`;
 }

@@ -1,18 +1,19 @@
-// The span reader, which answers with any stretch of a text or with nothing. docs/model.md has its equations.
+// The span reader, which answers with any stretch of a text or with nothing. docs/span-model.md has its equations.
 
 import { z } from "zod";
 import type { Lexicon } from "../../data/cloze/lexicon.js";
 import type { Passage } from "../../data/cloze/passage.js";
-import { add, logSumExp, multiply, scale, type Tape, Vector } from "../../nn/index.js";
+import { add, logSumExp, scale, type Tape, type Variable } from "../../nn/index.js";
 import type { Parameters } from "../../nn/parameters.js";
 import type { Random } from "../../random.js";
 import { atOnce, inTurns } from "../../turns.js";
 import type { Architecture, Batch, Network, Prediction } from "../architecture.js";
-import { Matcher } from "../match/matcher.js";
 import { type ClozeInput, type ClozeWords, clozeInput, lookUpWords, textsIn } from "../span/cloze.js";
-import { SPAN_DEFAULTS } from "../span/defaults.js";
+import { ClozeHead } from "../span/cloze-head.js";
+import { ADAPTING_DEFAULTS, ADAPTING_RATES, EPOCHS, SPAN_DEFAULTS, SPAN_RATES } from "../span/defaults.js";
 import { SpanNetwork } from "../span/network.js";
 import { create, restore, type SpanDescription, store } from "../span/stored.js";
+import { checkVectorSize } from "../span/vocabulary.js";
 
 /** The memory of a token, in rows of one BiLSTM. */
 const ROWS_A_TOKEN = 3;
@@ -23,18 +24,15 @@ const WARM_UP = 0.02;
 class SpanReader implements Network<ClozeWords, ClozeInput> {
   readonly update = { weightDecay: 0.05, betas: [0.9, 0.98] } as const;
   readonly spans: SpanNetwork;
-  private readonly matcher: Matcher;
-  private readonly trust: Vector;
+  private readonly head: ClozeHead;
 
   constructor(
     model: Parameters,
     private readonly description: SpanDescription,
   ) {
     const { settings, vocabulary } = description;
-    const rateFactor = settings.matchRateFactor;
     this.spans = new SpanNetwork(model, vocabulary, { dim: settings.dim, maxPooling: settings.maxPooling ?? true });
-    this.matcher = new Matcher(model, { rateFactor, hidden: false, silent: true });
-    this.trust = new Vector(model, "trust", 1, { initial: 1, rateFactor });
+    this.head = new ClozeHead(model, settings.matchRateFactor);
   }
 
   /** It reads the passage again for each question. */
@@ -55,26 +53,35 @@ class SpanReader implements Network<ClozeWords, ClozeInput> {
   }
 
   predict(tape: Tape, { input }: Batch<ClozeInput>): Prediction {
-    const { starts, ends } = this.spans.score(tape, input.spans, this.description.settings.dropout);
-    const read = multiply(logSumExp(scale(add(starts, ends), 0.5), input.mentions), this.trust.on(tape));
-    return { scores: add(read, this.matcher.score(tape, input.match).scores) };
+    return { scores: this.head.score(tape, this.read(tape, input), input.match) };
   }
 
   rateFactor(epochs: number): number {
     const done = epochs / (this.description.settings.epochs ?? 1);
     return Math.min(0.1 + done / WARM_UP, 1 - done);
   }
+
+  /** Each candidate's log-probability by the network alone, summed over its mentions. */
+  private read(tape: Tape, { spans, mentions }: ClozeInput): Variable {
+    const { starts, ends } = this.spans.score(tape, spans, this.description.settings.dropout);
+    return logSumExp(scale(add(starts, ends), 0.5), mentions);
+  }
 }
 
 export const architecture: Architecture<SpanDescription> = {
   defaults: SPAN_DEFAULTS,
-  rates: { muon: 6e-3, adam: 3e-3 },
+  rates: SPAN_RATES,
+  adapting: { defaults: ADAPTING_DEFAULTS, rates: ADAPTING_RATES },
+  epochsFor(questions, isAdapting) {
+    const { least, most, examples } = isAdapting ? EPOCHS.adapting : EPOCHS.fresh;
+    return Math.min(Math.max(Math.ceil(examples / questions), least), most);
+  },
   ownSettings: {
     schema: { maxPooling: z.boolean(), unanswerable: z.number().min(0).max(1), matchRateFactor: z.number().positive() },
     fixed: ["maxPooling"],
   },
+  check: (_, vectors) => checkVectorSize(vectors),
   create: (settings, train, vectors) => create(settings, textsIn(train), vectors),
-  createForSpans: create,
   store,
   restore,
   build: (model, description) => new SpanReader(model, description),

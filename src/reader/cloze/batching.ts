@@ -7,7 +7,7 @@ import type { Random } from "../../random.js";
 /** A set, or some of its passages. */
 export type Examples = Pick<ClozeSet, "lexicon" | "passages">;
 
-export function countQuestions(passages: readonly Passage[]): number {
+export function countQuestions(passages: readonly { readonly questions: readonly unknown[] }[]): number {
   return passages.reduce((sum, { questions }) => sum + questions.length, 0);
 }
 
@@ -19,7 +19,7 @@ export function withQuestions(passage: Passage, keep: (question: Question) => bo
 const SET_ASIDE = { share: 0.1, most: 1000 };
 
 /** Draws passages to validate on. With fewer than ten, it draws none. */
-export function setAside(passages: readonly Passage[], random: Random): { rest: Passage[]; drawn: Passage[] } {
+export function setAside<Item>(passages: readonly Item[], random: Random): { rest: Item[]; drawn: Item[] } {
   const count = Math.min(Math.floor(SET_ASIDE.share * passages.length), SET_ASIDE.most);
   const shuffled = random.shuffle([...passages], count);
   return { rest: shuffled.slice(count), drawn: shuffled.slice(0, count) };

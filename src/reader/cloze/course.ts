@@ -2,25 +2,18 @@ import { type ClozeSource, loadForTraining } from "../../data/cloze/load.js";
 import { DynctxError } from "../../errors.js";
 import { Random } from "../../random.js";
 import type { Validation } from "../../training/loop.js";
-import type { Course, DataCounts } from "../course.js";
+import type { Course, DataCounts, Sources } from "../course.js";
 import type { ReaderModel } from "../model.js";
 import { countQuestions, type Examples, setAside } from "./batching.js";
 import { mark } from "./evaluation.js";
 import { defaultPractice, practise } from "./practice.js";
 import { answerable, contentsOf, readerTask } from "./task.js";
 
-interface Sources {
-  readonly train: ClozeSource;
-  readonly valid?: ClozeSource;
-  readonly signal?: AbortSignal;
-}
-
-export async function clozeCourse(sources: Sources, maySetAside: boolean, seed: number): Promise<Course> {
+export async function clozeCourse(sources: Sources<ClozeSource>, maySetAside: boolean, seed: number): Promise<Course> {
   const { set, valid, counts } = await loadData(sources, maySetAside, seed);
   return {
     counts,
     contents: { train: contentsOf(set), valid: valid && contentsOf(valid) },
-    measure: "accuracy",
     practice: defaultPractice(set),
     create: (architecture, settings, vectors) => architecture.create(settings, set, vectors),
     async task(model, settings, random) {
@@ -35,7 +28,7 @@ export async function clozeCourse(sources: Sources, maySetAside: boolean, seed: 
 }
 
 async function loadData(
-  options: Sources,
+  options: Sources<ClozeSource>,
   maySetAside: boolean,
   seed: number,
 ): Promise<{ set: Examples; valid?: Examples; counts: DataCounts }> {
@@ -46,7 +39,8 @@ async function loadData(
     const remedy = 'Training needs questions whose "answer" is an entity of their passage, such as "@entity7".';
     throw new DynctxError("INVALID_DATA", `Nothing to learn from in ${set.name}. ${remedy}`);
   }
-  const counts = {
+  const counts: DataCounts = {
+    task: "cloze",
     data: valid ? [set.counts, valid.counts] : [set.counts],
     questions,
     unanswerable: set.questionCount - questions,

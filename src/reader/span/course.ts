@@ -1,13 +1,14 @@
+import type { SetCounts } from "../../data/cloze/load.js";
 import { loadSpanQuestions, type SpanPassage, type SpanSet, type SpanSource } from "../../data/questions/load.js";
 import { throwIfAborted } from "../../errors.js";
 import { invalidData } from "../../io/input.js";
-import type { TableOptions } from "../../io/quoting.js";
 import { Tape } from "../../nn/tape.js";
-import { optionError } from "../../options.js";
+import { Random } from "../../random.js";
 import { pipeline } from "../../runtime/pipeline.js";
 import type { Contents } from "../../training/identity.js";
 import type { Validation } from "../../training/loop.js";
-import type { Course } from "../course.js";
+import { countQuestions, setAside } from "../cloze/batching.js";
+import type { Course, DataCounts, Sources } from "../course.js";
 import type { ReaderModel } from "../model.js";
 import { batchOf } from "./batch.js";
 import { bestSpan } from "./decode.js";
@@ -15,53 +16,76 @@ import { labelledIn } from "./examples.js";
 import type { SpanNetwork } from "./network.js";
 import { Paragraph } from "./paragraph.js";
 import { matchOf } from "./scoring.js";
+import { create } from "./stored.js";
 import { spanTask } from "./task.js";
 import { questionWords, tokenize } from "./tokens.js";
+import { inWindows } from "./windows.js";
 
-interface Sources extends TableOptions {
-  readonly train: SpanSource;
-  readonly valid?: SpanSource;
-  readonly signal?: AbortSignal;
-}
-
-export async function spanCourse({ train, valid: validSource, signal, quoting }: Sources): Promise<Course> {
-  const set = await loadSpanQuestions(train, { signal, quoting });
-  const valid = validSource === undefined ? undefined : await loadSpanQuestions(validSource, { signal, quoting });
-  const questions = set.passages.reduce(
-    (sum, passage) => sum + passage.questions.filter(({ labelled }) => labelled).length,
-    0,
-  );
-  if (questions === 0) {
-    throw invalidData(
-      `Nothing to learn from in ${set.name}. Training needs questions whose answer is in their context.`,
-    );
-  }
-  const countsOf = ({ name, questionCount, passages }: SpanSet) => ({
-    name,
-    questions: questionCount,
-    passages: passages.length,
-  });
+export async function spanCourse(sources: Sources<SpanSource>, maySetAside: boolean, seed: number): Promise<Course> {
+  const { train, valid, counts } = await loadData(sources, maySetAside, seed);
+  const passages = await inWindows(train);
   return {
-    counts: {
-      data: (valid ? [set, valid] : [set]).map(countsOf),
-      questions,
-      unanswerable: set.misplaced + set.questionCount - questions,
-    },
-    contents: { train: contentsOf(set), valid: valid && contentsOf(valid) },
-    measure: "F1",
+    counts,
+    contents: { train: contentsOf(train), valid: valid && contentsOf(valid.passages) },
     practice: 0,
-    async create(architecture, settings, vectors) {
-      if (architecture.createForSpans) return architecture.createForSpans(settings, textsIn(set), vectors);
-      throw optionError("variant", `${settings.variant} fills blanks, and ${set.name} has span answers. Leave it out.`);
-    },
+    create: (_, settings, vectors) => create(settings, textsIn(passages), vectors),
     async task(model, settings, random) {
-      const { spans } = model.network;
-      if (!spans)
-        throw optionError("init", `that model fills blanks, and ${set.name} has span answers. Give a span reader.`);
-      const task = spanTask(model, spans, await labelledIn(set, spans.vocabulary.words), settings, random);
+      const spans = model.network.spans as SpanNetwork;
+      const task = spanTask(model, spans, await labelledIn(passages, spans.vocabulary.words), settings, random);
       return { ...task, validate: valid && ((signal) => validate(model, spans, valid, signal)) };
     },
   };
+}
+
+async function loadData(
+  { train, valid: validSource, signal, quoting }: Sources<SpanSource>,
+  maySetAside: boolean,
+  seed: number,
+): Promise<{ train: readonly SpanPassage[]; valid?: SpanSet; counts: DataCounts }> {
+  const valid = validSource === undefined ? undefined : await loadSpanQuestions(validSource, { signal, quoting });
+  const unlabelled = valid?.passages.flatMap(({ questions }) => questions).find(({ labelled }) => !labelled);
+  if (unlabelled) {
+    throw invalidData(`${valid?.name}: question "${unlabelled.id}" has no answer. Validating needs one for each.`);
+  }
+  const set = await loadSpanQuestions(train, { signal, quoting });
+  const usable = set.passages.map((passage) => ({
+    ...passage,
+    questions: passage.questions.filter(({ labelled }) => labelled),
+  }));
+  if (!usable.some(({ questions }) => questions.some(({ answers }) => answers.length > 0))) {
+    const remedy = "Training needs questions with an answer that is in their context.";
+    throw invalidData(`Nothing to learn from in ${set.name}. ${remedy}`);
+  }
+  const counts: DataCounts = {
+    task: "span",
+    data: (valid ? [set, valid] : [set]).map(countsOf),
+    questions: countQuestions(usable),
+    unanswerable: countsOf(set).questions - countQuestions(usable),
+    validUnanswerable: valid && 0,
+    validLeftOut: valid?.misplaced,
+  };
+  const asked = usable.filter(({ questions }) => questions.length > 0);
+  const { rest, drawn } = setAside(!valid && maySetAside ? asked : [], new Random(seed));
+  if (drawn.length === 0) return { train: usable, valid, counts };
+  const taken = { passages: drawn.length, questions: countQuestions(drawn) };
+  return {
+    train: rest,
+    valid: { name: set.name, passages: renumbered(drawn), questionCount: taken.questions, misplaced: 0 },
+    counts: { ...counts, setAside: taken, questions: counts.questions - taken.questions, validUnanswerable: 0 },
+  };
+}
+
+function countsOf({ name, questionCount, misplaced, passages }: SpanSet): SetCounts {
+  return { name, questions: questionCount + misplaced, passages: passages.length };
+}
+
+/** As a set of their own. */
+function renumbered(passages: readonly SpanPassage[]): SpanPassage[] {
+  let place = 0;
+  return passages.map((passage) => ({
+    ...passage,
+    questions: passage.questions.map((question) => ({ ...question, place: place++ })),
+  }));
 }
 
 async function validate(
@@ -71,7 +95,7 @@ async function validate(
   signal?: AbortSignal,
 ): Promise<Validation> {
   const { vocabulary } = spans;
-  const scoreOf = async ({ context, questions }: SpanPassage): Promise<number[]> => {
+  const scoreOf = async ({ context, questions }: SpanPassage): Promise<{ exact: number; f1: number }[]> => {
     const tokens = tokenize(context, vocabulary.words);
     const paragraph = new Paragraph(tokens.words);
     const batch = batchOf(
@@ -88,22 +112,23 @@ async function validate(
       return matchOf(
         context.slice(tokens.starts[first], tokens.ends[last]),
         answers.map(({ text }) => text),
-      ).f1;
+      );
     });
   };
-  const scores: number[] = [];
+  const scores: { exact: number; f1: number }[] = [];
   for await (const some of pipeline(passages, scoreOf)) {
     throwIfAborted(signal);
     scores.push(...some);
   }
-  return { score: scores.reduce((sum, score) => sum + score) / scores.length };
+  const mean = (key: "exact" | "f1"): number => scores.reduce((sum, score) => sum + score[key], 0) / scores.length;
+  return { score: mean("f1"), exactMatch: mean("exact") };
 }
 
-function* textsIn({ passages }: SpanSet): Generator<string> {
+function* textsIn(passages: readonly SpanPassage[]): Generator<string> {
   for (const { context, questions } of passages) yield* [context, ...questions.map(({ question }) => question)];
 }
 
-function* contentsOf({ passages }: SpanSet): Contents {
+function* contentsOf(passages: readonly SpanPassage[]): Contents {
   for (const { context, article, questions } of passages) {
     yield JSON.stringify([
       context,

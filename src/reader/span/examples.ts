@@ -1,6 +1,6 @@
 // Labelled questions as tokens, and the variations of them that an epoch trains on.
 
-import type { SpanSet } from "../../data/questions/load.js";
+import type { SpanPassage } from "../../data/questions/load.js";
 import { BLANK } from "../../data/tokens.js";
 import type { Random } from "../../random.js";
 import { mapInTurns } from "../../turns.js";
@@ -28,11 +28,13 @@ export interface Labelled extends Omit<Example, "paragraph"> {
 
 /** Articles of fewer paragraphs are joined, since a question without an answer needs other paragraphs to go to. */
 const SMALLEST_ARTICLE = 4;
+const ROUTINE = { least: 3, share: 0.02 };
 
-export async function labelledIn({ passages }: Pick<SpanSet, "passages">, list: WordList): Promise<Labelled[]> {
+export async function labelledIn(passages: readonly SpanPassage[], list: WordList): Promise<Labelled[]> {
   const articles = new Map<number, (readonly Word[])[]>();
   const sizes = new Map<number, number>();
   for (const { article } of passages) sizes.set(article, (sizes.get(article) ?? 0) + 1);
+  const routine = routineQuestions(passages);
   let joined: (readonly Word[])[] = [];
   const byPassage = await mapInTurns(passages, ({ context, article: id, questions }) => {
     const { words, starts, ends } = tokenize(context, list);
@@ -41,14 +43,27 @@ export async function labelledIn({ passages }: Pick<SpanSet, "passages">, list: 
     const article = articles.get(id) ?? ((sizes.get(id) as number) < SMALLEST_ARTICLE ? joined : []);
     articles.set(id, article);
     article.push(words);
-    return questions.flatMap(({ question, labelled, answers: [given] }): Labelled[] => {
+    return questions.flatMap(({ question, answers: [given] }): Labelled[] => {
       const first = given ? ends.findIndex((end) => end > given.start) : 0;
       const last = given ? starts.findLastIndex((start) => start < given.start + given.text.length) : 0;
-      if (!labelled || first < 0 || last < first) return [];
-      return [{ words, question: questionWords(question, list), answer: given && { first, last }, article }];
+      if (first < 0 || last < first) return [];
+      const answer = given && { first, last };
+      return [
+        { words, question: questionWords(question, list), answer, article: routine.has(question) ? [words] : article },
+      ];
     });
   });
   return byPassage.flat();
+}
+
+/** Those that are put to many passages, as "What is the total?" is to invoices. Any other passage may answer them too. */
+function routineQuestions(passages: readonly SpanPassage[]): Set<string> {
+  const counts = new Map<string, number>();
+  for (const { questions } of passages) {
+    for (const { question } of questions) counts.set(question, (counts.get(question) ?? 0) + 1);
+  }
+  const least = Math.max(ROUTINE.least, ROUTINE.share * passages.filter(({ questions }) => questions.length).length);
+  return new Set([...counts].filter(([, count]) => count >= least).map(([question]) => question));
 }
 
 /** Of the questions, the shares that are varied in each way. */

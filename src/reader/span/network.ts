@@ -24,7 +24,7 @@ const KEY_SIZE = 64;
 
 const { add, concat, gather, layerNorm, multiply, relu, repeat } = nn;
 
-/** The span reader. docs/model.md has its equations. */
+/** The span reader. docs/span-model.md has its equations. */
 export class SpanNetwork {
   private readonly layers;
 

@@ -1,6 +1,7 @@
 import { fold, isMarker } from "../../data/tokens.js";
 import { forEachVector, vectorSize } from "../../data/vectors/file.js";
 import type { VectorCoverage } from "../../data/vectors/vectors.js";
+import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { mapInTurns } from "../../turns.js";
 import { tokenize } from "./tokens.js";
@@ -23,6 +24,13 @@ const MOST_LEARNT = { withVectors: 1000, without: 30_000 };
 const SIZE_WITHOUT_VECTORS = 64;
 /** The root mean square of the vectors' elements, whatever it is in their file. */
 export const VECTOR_SPREAD = 0.5;
+
+/** Reads only the file's start, so that it can fail before the training data is loaded. */
+export async function checkVectorSize(path?: string): Promise<void> {
+  const size = path === undefined ? 0 : await vectorSize(path);
+  if (size > LIMITS.dim)
+    throw optionError("vectors", `${path} has vectors of size ${size}, and the most is ${LIMITS.dim}.`);
+}
 
 /** The words of some texts and of a file of vectors. Those that come `minCount` times may get a vector that learns. */
 export async function vocabularyOf(

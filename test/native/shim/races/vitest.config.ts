@@ -7,6 +7,7 @@ const SHORT_TESTS = [
   "out of memory",
   "(basic|matched) .* d = 52",
   "near the plain reader",
+  "plain span reader.* d = 3",
   "translator at d = 40",
   "'additive' attention, feedContext true has .* true",
   "on (3|5 \\+ 48) columns",
@@ -21,7 +22,10 @@ const SHORT_TESTS = [
 export default defineConfig({
   test: {
     ...base.test,
-    include: ["test/{runtime/device,reader/reader,seq2seq/translator}.test.ts", "test/nn/*.test.ts"],
+    include: [
+      "test/{runtime/device,reader/reader,reader/span/network,seq2seq/translator}.test.ts",
+      "test/nn/*.test.ts",
+    ],
     testNamePattern: new RegExp(`^(cuda|auto takes a GPU) .*(${SHORT_TESTS.join("|")})`),
     setupFiles: ["test/native/shim/races/load-shim.ts"],
   },
