@@ -1,6 +1,7 @@
 #pragma once
 
-// Each `Function` and its slope, for a float on a GPU or a vector of floats on a CPU. `Math` supplies the hard ones.
+// Each `Function` and its slope, and the rule of maxima, for a float on a GPU or a vector of floats on a CPU.
+// `Math` supplies the hard ones.
 
 #include "core/ops.h"
 #include "core/portable.h"
@@ -23,6 +24,12 @@ DYNCTX_INLINE T evaluate(Function function, T x) {
     default:
       return x;
   }
+}
+
+// Whether a value takes the place of a maximum. A NaN does, and then keeps it, so that a run that diverges says so.
+template <class T>
+DYNCTX_INLINE auto beats(T value, T best) {
+  return !(value <= best) && best == best;  // NOLINT(misc-redundant-expression)
 }
 
 // The gradient of the function's input. `at` is its output, but for log its input.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/functions.h"
 #include "cpu/rows.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
@@ -20,8 +21,9 @@ inline void run(const GroupMaxForward& op, Workspace& workspace) {
       for (int column = 0; column < size; column += kLanes) {
         const Floats best = load(out + column);
         const Floats value = load(values + column);
-        store(out + column, value > best ? value : best);
-        if (winners != nullptr) store(winners + column, value > best ? challenger : load(winners + column));
+        const auto wins = beats(value, best);
+        store(out + column, wins ? value : best);
+        if (winners != nullptr) store(winners + column, wins ? challenger : load(winners + column));
       }
     }
   });

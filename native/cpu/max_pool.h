@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/functions.h"
 #include "cpu/rows.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
@@ -18,8 +19,9 @@ inline void run(const MaxPoolForward& op, Workspace& workspace) {
       for (int column = block * kBlock; column < (block + 1) * kBlock; column += kLanes) {
         const Floats state = load(states + column);
         const Floats value = load(values + column);
-        store(states + column, value > state ? value : state);
-        winners += value > state ? __builtin_convertvector(winnerBits(column), Floats) : Floats{};
+        const auto wins = beats(value, state);
+        store(states + column, wins ? value : state);
+        winners += wins ? __builtin_convertvector(winnerBits(column), Floats) : Floats{};
       }
       op.won.row(row)[block] = sumOfLanes(winners);
     }

@@ -1,3 +1,4 @@
+#include "core/functions.h"
 #include "cuda/kernels.cuh"
 #include "cuda/reduce.cuh"
 
@@ -16,9 +17,9 @@ __global__ void groupMaxForward(GroupMaxForward op) {
     for (int link = begin + 1; link < end; ++link) {
       const float4 values = quad(op.source, op.members[link], column);
       const auto challenger = static_cast<float>(link);
-      winners = each([=](float value, float top, float winner) { return value > top ? challenger : winner; }, values,
-                     best, winners);
-      best = each([](float value, float top) { return value > top ? value : top; }, values, best);
+      winners = each([=](float value, float top, float winner) { return beats(value, top) ? challenger : winner; },
+                     values, best, winners);
+      best = each([](float value, float top) { return beats(value, top) ? value : top; }, values, best);
     }
     quad(op.out, group, column) = best;
     if (op.winners) quad(op.winners, group, column) = winners;

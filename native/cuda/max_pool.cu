@@ -1,3 +1,4 @@
+#include "core/functions.h"
 #include "cuda/kernels.cuh"
 #include "cuda/quad.cuh"
 
@@ -15,7 +16,7 @@ __global__ void maxPoolForward(MaxPoolForward op) {
     int won = 0;
 #pragma unroll
     for (int bit = 0; bit < kBlock; ++bit) {
-      if (!(values.at[bit] > state.at[bit])) continue;
+      if (!beats(values.at[bit], state.at[bit])) continue;
       state.at[bit] = values.at[bit];
       won |= 1 << bit;
     }
