@@ -33,7 +33,7 @@ export async function runOnCpu(options: Options, scratch: string): Promise<CpuRe
   const given = [options.data, options.pairs, options.wmt, options.text, options.vectors].flatMap((path) => path ?? []);
   const about = [
     `${details.name}, ${threads} threads, Node ${process.versions.node}; medians of ${turns} turns`,
-    ...(features.length < options.features.length ? ["It has no bf16"] : []),
+    ...(features.length < options.features.length ? [`It has only ${precisions.join(" and ")}`] : []),
     ...(needsPeaks ? [describePeaks(peaks)] : []),
     ...run.notes,
     given.length > 0

@@ -1,4 +1,5 @@
 import type { Feature } from "./feature.js";
+import { LAYER_FEATURES } from "./layers.js";
 import { LOADING_FEATURES } from "./loading.js";
 import { QUOTED_FEATURES } from "./quoted.js";
 import { READER_FEATURES } from "./reader.js";
@@ -9,6 +10,7 @@ export const FEATURES: readonly Feature[] = [
   ...READER_FEATURES,
   ...QUOTED_FEATURES,
   ...TRANSLATOR_FEATURES,
+  ...LAYER_FEATURES,
   ...SCORING_FEATURES,
   ...LOADING_FEATURES,
 ];

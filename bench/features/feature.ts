@@ -18,7 +18,7 @@ export interface Feature {
   readonly name: string;
   /** Runs only if it is named. */
   readonly optional?: boolean;
-  readonly precision?: Precision;
+  readonly precision?: Precision | "int8";
   /** Makes whatever inputs are missing. It runs in a process of its own, before any that is timed. */
   plan(context: Context): Promise<Plan>;
 }

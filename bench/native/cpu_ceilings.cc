@@ -91,16 +91,57 @@ struct Loops {
   }
   return 2.0 * kRounds * kLongChains * 32;
 }
+
+[[gnu::target("avx512f,avx512vnni")]] double multiplyVnni() {
+  __m512i sums[kChains]{};
+  const __m512i factor{};
+  for (int round = 0; round < kRounds; ++round) {
+#pragma GCC unroll kChains
+    for (__m512i& sum : sums) asm volatile("vpdpbusd %1, %1, %0" : "+v"(sum) : "v"(factor));
+  }
+  return 2.0 * kRounds * kChains * 64;
+}
+
+[[gnu::target("avx2")]] double multiplyBytesAvx2() {
+  __m256i sums[kChains]{};
+  const __m256i factor{};
+  for (int round = 0; round < kRounds; ++round) {
+#pragma GCC unroll kChains
+    for (__m256i& sum : sums) {
+      __m256i products;
+      asm volatile("vpmaddubsw %2, %2, %1\n\tvpmaddwd %2, %1, %1\n\tvpaddd %1, %0, %0"
+                   : "+x"(sum), "=&x"(products)
+                   : "x"(factor));
+    }
+  }
+  return 2.0 * kRounds * kChains * 32;
+}
+#elif defined(__aarch64__)
+double multiplyBytesNeon() {
+  Vector<int32_t, 16> sums[2 * kChains]{};
+  const Vector<int32_t, 16> factor{};
+  for (int round = 0; round < kRounds; ++round) {
+#pragma GCC unroll 24
+    for (auto& sum : sums)
+      asm volatile(".arch armv8.2-a+dotprod\n\tsdot %0.4s, %1.16b, %1.16b" : "+w"(sum) : "w"(factor));
+  }
+  return 2.0 * kRounds * 2 * kChains * 16;
+}
 #endif
 
 Loops widestLoops([[maybe_unused]] Precision precision) {
 #ifdef __x86_64__
   if (precision == Precision::bf16) return {multiplyBf16, streamAvx512};
+  if (precision == Precision::int8) {
+    return __builtin_cpu_supports("avx512vnni") ? Loops{multiplyVnni, streamAvx512}
+                                                : Loops{multiplyBytesAvx2, streamAvx2};
+  }
   if (__builtin_cpu_supports("avx512f")) return {multiplyAvx512, streamAvx512};
   if (__builtin_cpu_supports("avx2")) return {multiplyAvx2, streamAvx2};
+#elif defined(__aarch64__)
+  if (precision == Precision::int8) return {multiplyBytesNeon, stream<16>};
 #endif
-  return {[] { return multiplyAdds<16>(); },
-          [](std::vector<Line>& lines, size_t rewritten) { stream<16>(lines, rewritten); }};
+  return {multiplyAdds<16>, stream<16>};
 }
 
 template <class Task>

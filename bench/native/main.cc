@@ -22,7 +22,7 @@ using namespace test;  // NOLINT(google-build-using-namespace)
 
 constexpr const char* kUsage = R"(Options:
   --backend cpu|cuda     only this backend
-  --precision fp32|bf16  only this precision
+  --precision NAME       only fp32, bf16 or int8
   --filter PATTERN       only cases whose name matches this regular expression
   --threads COUNT        for the CPU (all)
   --kernels NAME         an instruction set on a CPU, or "general" on a GPU
@@ -47,6 +47,13 @@ class Bench {
   Bench(const Device& device, const Ceilings& ceilings, const BackendOptions& options)
       : ceilings_(ceilings), options_(options), target_(device.open(options)), peak_(ceilings.flopsPerSecond(options)) {
     std::printf("  %s ceiling: %.0f GFLOP/s\n", nameOf(options.precision), peak_ / 1e9);
+  }
+
+  // int8 is not for backward passes.
+  bool serves(const Fixture& fixture) const {
+    const Op& op = fixture.ops.back();
+    return options_.precision != Precision::int8 ||
+           !(std::holds_alternative<WeightGradient>(op) || std::holds_alternative<LstmBackward>(op));
   }
 
   // Prints one line, and returns whether the op was right.
@@ -96,9 +103,8 @@ bool measureDevice(const Device& device, const Hardware& hardware, const Setting
   if (device.name == "cpu") std::printf("  threads in use: %d\n", settings.threads);
 
   std::deque<Bench> benches;
-  for (const Precision precision : {Precision::fp32, Precision::bf16}) {
-    const bool available = precision == Precision::fp32 || hardware.hasBf16;
-    if (settings.precision.empty() ? available : settings.precision == nameOf(precision)) {
+  for (const Precision precision : kPrecisions) {
+    if (settings.precision.empty() ? hardware.has(precision) : settings.precision == nameOf(precision)) {
       benches.emplace_back(device, ceilingsOf(device), BackendOptions{precision, settings.threads, settings.kernels});
     }
   }
@@ -113,6 +119,7 @@ bool measureDevice(const Device& device, const Hardware& hardware, const Setting
     Reference expected(fixture);
     expected.run();
     for (Bench& bench : benches) {
+      if (!bench.serves(fixture)) continue;
       right &= bench.measure(name, fixture, expected);
       if (!fixture.multiplies()) break;  // the precision changes nothing else
     }
@@ -124,7 +131,7 @@ bool run(Arguments arguments) {
   if (arguments.flag("--help")) return std::fputs(kUsage, stdout) >= 0;
   const std::string backend = arguments.value("--backend", {"cpu", "cuda"});
   const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-  const Settings settings{arguments.value("--precision", {"fp32", "bf16"}), arguments.value("--kernels"),
+  const Settings settings{arguments.value("--precision", {"fp32", "bf16", "int8"}), arguments.value("--kernels"),
                           Filter(arguments.value("--filter")), arguments.positive("--threads", cores)};
   arguments.finish();
 

@@ -37,7 +37,10 @@ Work elementwise(const Tensor& out, bool accumulates, std::initializer_list<Tens
 struct Counter {
   Precision precision;
 
-  double packedBytes(const Tensor& packed) const { return bytes(packed) / (precision == Precision::bf16 ? 2 : 1); }
+  double packedBytes(const Tensor& packed) const {
+    if (precision == Precision::fp32) return bytes(packed);
+    return bytes(packed) / (precision == Precision::bf16 ? 2 : 4);
+  }
 
   template <class Lstm>
   Work recurrence(const Lstm& op, double once) const {

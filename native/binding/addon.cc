@@ -62,6 +62,7 @@ class Describe : public Napi::AsyncWorker {
     auto result = Napi::Object::New(Env());
     result.Set("details", details);
     result.Set("hasBf16", hardware_.hasBf16);
+    result.Set("hasInt8", hardware_.hasInt8);
     result.Set("alignment", hardware_.alignment);
     deferred_.Resolve(result);
   }

@@ -38,6 +38,13 @@ void deliver(Napi::Env env, Napi::Function report, const Outcome& outcome) {
   report.Call({env.Undefined(), reads});
 }
 
+Precision precisionNamed(const Napi::String& name) {
+  for (const Precision precision : kPrecisions) {
+    if (name.Utf8Value() == nameOf(precision)) return precision;
+  }
+  throw Napi::Error::New(name.Env(), "Device: there is no precision named " + name.Utf8Value());
+}
+
 }  // namespace
 
 Napi::Value toJavaScript(Napi::Env env, const Error& error) {
@@ -54,10 +61,9 @@ Napi::Function Device::define(Napi::Env env) {
 
 Device::Device(const Napi::CallbackInfo& info) : ObjectWrap(info) {
   const auto given = info[0].As<Napi::Object>();
-  const BackendOptions options{
-      .precision = given.Get("precision").As<Napi::String>().Utf8Value() == "bf16" ? Precision::bf16 : Precision::fp32,
-      .threads = given.Get("threads").As<Napi::Number>().Int32Value(),
-      .kernels = given.Get("kernels").As<Napi::String>().Utf8Value()};
+  const BackendOptions options{.precision = precisionNamed(given.Get("precision").As<Napi::String>()),
+                               .threads = given.Get("threads").As<Napi::Number>().Int32Value(),
+                               .kernels = given.Get("kernels").As<Napi::String>().Utf8Value()};
 
   const auto owner = queues.emplace(queues.end());
   report_ = Napi::ThreadSafeFunction::New(info.Env(), info[1].As<Napi::Function>(), "dynctx", 0, 1,

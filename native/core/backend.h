@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -11,7 +12,14 @@
 namespace dynctx {
 
 // bf16 rounds the operands of matrix products (linear, weightGradient and the LSTM's). Sums and storage stay float32.
-enum class Precision : uint8_t { fp32, bf16 };
+// int8, on a CPU, rounds those of linear and lstmForward to 8 bits, and takes coarser activations after them.
+enum class Precision : uint8_t { fp32, bf16, int8 };
+inline constexpr std::array kPrecisions{Precision::fp32, Precision::bf16, Precision::int8};
+
+inline const char* nameOf(Precision precision) {
+  constexpr std::array kNames{"fp32", "bf16", "int8"};
+  return kNames.at(static_cast<size_t>(precision));
+}
 
 // The host can read and write staging memory, and `transfer` reaches it without waiting.
 enum class Memory : uint8_t { device, staging };
@@ -28,7 +36,12 @@ struct BackendOptions {
 struct Hardware {
   std::map<std::string, std::string> details;
   bool hasBf16 = false;
+  bool hasInt8 = false;
   int alignment = kBlock;  // the runtime pads a model's d to a multiple of this
+
+  bool has(Precision precision) const {
+    return precision == Precision::fp32 || (precision == Precision::bf16 ? hasBf16 : hasInt8);
+  }
 };
 
 // An ordered stream of work, driven by one thread at a time. Calls may return before their work is done.

@@ -130,7 +130,8 @@ struct Gather {
   DYNCTX_INLINE float weight(int member) const { return weights ? weights.data[member] : 1.0F; }
 };
 
-// out[g] = the largest of source[members[i]] over group g, column by column. A tie goes to the first.
+// out[g] = the largest of source[members[i]] over group g, column by column. A tie goes to the first,
+// and a NaN beats every number.
 struct GroupMaxForward {
   Tensor source;    // [any, d]
   Indices offsets;  // ranges of links; an empty group gives zeros
@@ -189,7 +190,7 @@ struct LstmBackward {
   DYNCTX_INLINE int directions() const { return packed.columns / (4 * size()); }
 };
 
-// state[rows[i]] = max(state[rows[i]], values[i]), in place. A tie goes to the state.
+// state[rows[i]] = max(state[rows[i]], values[i]), in place. A tie goes to the state, and a NaN beats every number.
 struct MaxPoolForward {
   Tensor state;   // [any, d]
   Indices rows;   // distinct
@@ -242,7 +243,7 @@ struct AttentionBackward {
             vectorGradient)
 };
 
-// Each query attends to every key of its sequence, with the score scale · key · query. It never rounds to bf16.
+// Each query attends to every key of its sequence, with the score scale · key · query. It is always in fp32.
 struct DenseAttention {
   Tensor queries;                    // [queries, d]
   Tensor keys;                       // [keys, d]

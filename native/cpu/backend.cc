@@ -19,18 +19,28 @@ struct InstructionSet {
   std::string_view name;
   Kernels* fp32 = nullptr;
   Kernels* bf16 = nullptr;
+  Kernels* int8 = nullptr;
+};
+
+struct ChosenKernels {
+  Kernels* general;
+  Kernels* quantized;  // for the ops of `isQuantized`
 };
 
 // Those that this processor can run, best first.
 std::vector<InstructionSet> instructionSets() {
   std::vector<InstructionSet> sets;
+  [[maybe_unused]] const Features features = detectFeatures();
 #ifdef __x86_64__
-  const Features features = detectFeatures();
-  if (features.avx512Bf16) sets.push_back({"avx512bf16", avx512::dispatch, avx512_bf16::dispatch});
-  if (features.avx512) sets.push_back({"avx512", avx512::dispatch});
-  if (features.avx2) sets.push_back({"avx2", avx2::dispatch});
+  Kernels* const widestInt8 = features.avx512Vnni ? avx512_int8::dispatch : avx2_int8::dispatch;
+  if (features.avx512Bf16) sets.push_back({"avx512bf16", avx512::dispatch, avx512_bf16::dispatch, widestInt8});
+  if (features.avx512) sets.push_back({"avx512", avx512::dispatch, nullptr, widestInt8});
+  if (features.avx2) sets.push_back({"avx2", avx2::dispatch, nullptr, avx2_int8::dispatch});
 #endif
   sets.push_back({"baseline", baseline::dispatch});
+#ifdef __aarch64__
+  if (features.neonDotProduct) sets.back().int8 = neon_int8::dispatch;
+#endif
   return sets;
 }
 
@@ -40,7 +50,7 @@ std::string namesOf(const std::vector<InstructionSet>& sets) {
   return names;
 }
 
-Kernels* chooseKernels(const BackendOptions& options) {
+ChosenKernels chooseKernels(const BackendOptions& options) {
   const auto sets = instructionSets();
   const auto chosen = std::find_if(sets.begin(), sets.end(), [&](const InstructionSet& set) {
     return options.kernels.empty() || set.name == options.kernels;
@@ -48,17 +58,21 @@ Kernels* chooseKernels(const BackendOptions& options) {
   if (chosen == sets.end()) {
     throw Error::device("this CPU cannot run kernels named \"", options.kernels, "\"; choose from ", namesOf(sets));
   }
-  if (options.precision == Precision::fp32) return chosen->fp32;
+  if (options.precision == Precision::fp32) return {chosen->fp32, chosen->fp32};
+  if (options.precision == Precision::int8) {
+    if (chosen->int8 != nullptr) return {chosen->fp32, chosen->int8};
+    throw Error::device("int8 needs AVX2 or NEON's dot product, got ", chosen->name, "; use fp32 precision");
+  }
   if (chosen->bf16 == nullptr) {
     throw Error::device("bf16 needs the avx512bf16 instruction set, got ", chosen->name, "; use fp32 precision");
   }
-  return chosen->bf16;
+  return {chosen->bf16, chosen->bf16};
 }
 
 // Every call finishes its work before it returns, so there is never anything to wait for.
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(Kernels* kernels, int threads) : workspace_(threads), kernels_(kernels) {}
+  CpuBackend(ChosenKernels kernels, int threads) : workspace_(threads), kernels_(kernels) {}
 
   void* allocate(size_t bytes, Memory /*memory*/) override { return allocateAligned(bytes); }
   void release(void* data, Memory /*memory*/) noexcept override { releaseAligned(data); }
@@ -82,7 +96,7 @@ class CpuBackend final : public Backend {
 
   void run(const Op& op) override {
     const FlushDenormals flush;
-    kernels_(op, workspace_);
+    (isQuantized(op) ? kernels_.quantized : kernels_.general)(op, workspace_);
   }
 
   void mark(int /*which*/) override {}
@@ -98,7 +112,7 @@ class CpuBackend final : public Backend {
   }
 
   Workspace workspace_;
-  Kernels* kernels_;
+  ChosenKernels kernels_;
 };
 
 }  // namespace
@@ -110,6 +124,7 @@ Hardware describe() {
   hardware.details["instructionSet"] = sets.front().name;
   hardware.details["instructionSets"] = namesOf(sets);
   hardware.hasBf16 = sets.front().bf16 != nullptr;
+  hardware.hasInt8 = sets.front().int8 != nullptr;
   return hardware;
 }
 

@@ -37,11 +37,11 @@ inline void run(const Linear& op, Workspace& workspace) {
   const int tasksWanted = std::min(workspace.tasksFor(weightsRead / 2), 2 * threads);
   const int shares = std::min(ceilDiv(tasksWanted, blocks), weights.count());
 
-  constexpr size_t kWordsPerThread = kLinearRows * kPassWords;
-  Word* scratch = workspace.scratch.reserve<Word>(threads * kWordsPerThread);
+  const size_t wordsPerThread = size_t{kLinearRows} * rowStride(paddedWords(std::min(op.input.columns, kPassDepth)));
+  Word* scratch = workspace.scratch.reserve<Word>(threads * wordsPerThread);
   workspace.pool.run(shares * blocks, [&](int task, int thread) {
     linearBlock(op, weights, Range{0, op.input.rows}.part(task % blocks, blocks, kTileRows),
-                Range{0, weights.count()}.part(task / blocks, shares), scratch + thread * kWordsPerThread);
+                Range{0, weights.count()}.part(task / blocks, shares), scratch + thread * wordsPerThread);
   });
 }
 

@@ -59,7 +59,7 @@ inline void advance(const LstmForward& op, const Recurrence& recurrence, const P
     const Gates<Floats> projected = loadGates(rows[i].gates, size);
     const Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
                               projected.candidate + recurrent.candidate, projected.output + recurrent.output};
-    storeGates(sums[i], kLanes, activated<Math>(gates));
+    storeGates(sums[i], kLanes, activated<ProductMath>(gates));
   }
 
   const Rows next = recurrence.carried(direction, step + 1).from(sequences.begin);
@@ -67,11 +67,11 @@ inline void advance(const LstmForward& op, const Recurrence& recurrence, const P
     const auto row = rows[i];
     const Gates<Floats> gates = loadGates(sums[i], kLanes);
     Floats cell = row.previousCell != nullptr ? load(row.previousCell) : Floats{};
-    const Floats state = advanceCell<Math>(gates, cell);
+    const Floats state = advanceCell<ProductMath>(gates, cell);
     if (op.training) storeGates(row.gates, size, gates);
     store(row.cell, cell);
     store(row.state, state);
-    encodeAlongDepth(next[i], unit, state);
+    encodeState(next[i], op.size(), unit, state);
   }
 }
 

@@ -3,10 +3,14 @@
 // The one loop in which every matrix product spends its time.
 
 #include "cpu/operands.h"
+#include "cpu/vector_math.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
 inline constexpr int kTileRows = DYNCTX_TILE_ROWS;
+
+// For the activations that follow a product, which need be no finer than its operands.
+using ProductMath = std::conditional_t<kQuantized, CoarseMath, Math>;
 
 // out = left · right + addend, for a few rows and one panel. Each element is summed in order of depth, so its bits
 // do not depend on the shape of the tile that it falls in.
@@ -36,8 +40,8 @@ struct UnpackedTile {
   int addendStride = 0;
 };
 
-template <class Vector, int kRows, int kVectors, class Element>
-DYNCTX_INLINE void addOuterProduct(Floats (&sums)[kRows][kVectors], const Element* left, std::ptrdiff_t leftStride,
+template <class Vector, class Sum, int kRows, int kVectors, class Element>
+DYNCTX_INLINE void addOuterProduct(Sum (&sums)[kRows][kVectors], const Element* left, std::ptrdiff_t leftStride,
                                    const Element* right) {
   // The inner loop's operand stays in registers, so it must be the smaller one.
   constexpr bool kRowsInside = kRows < kVectors;
@@ -65,13 +69,25 @@ DYNCTX_INLINE void storeSums(const Floats (&sums)[kRows][kVectors], const AnyTil
 template <int kRows, int kVectors>
 void multiplyInRegisters(const Tile& tile) {
   constexpr int kWidth = kVectors * kLanes;
-  Floats sums[kRows][kVectors] = {};
+  const Rows rows = tile.left;
   const Word* right = tile.right;
-  const int words = tile.left.words;
-  for (const Word *left = tile.left.data, *end = left + words; left != end; ++left, right += kWidth) {
-    addOuterProduct<Words>(sums, left, words, right);
+  const Word* columnScales = right + std::ptrdiff_t{rows.words} * kWidth;
+  Sums sums[kRows][kVectors];
+#pragma GCC unroll 32
+  for (int i = 0; i < kRows * kVectors; ++i) {
+    sums[i / kVectors][i % kVectors] =
+        startingSums(rows[i / kVectors] + rows.words, columnScales + kWidth + i % kVectors * kLanes);
   }
-  storeSums(sums, tile);
+  for (const Word *left = rows.data, *end = left + rows.words; left != end; ++left, right += kWidth) {
+    addOuterProduct<Words>(sums, left, rowStride(rows.words), right);
+  }
+  Floats products[kRows][kVectors];
+#pragma GCC unroll 32
+  for (int i = 0; i < kRows * kVectors; ++i) {
+    products[i / kVectors][i % kVectors] =
+        scaled(sums[i / kVectors][i % kVectors], rows[i / kVectors] + rows.words, columnScales + i % kVectors * kLanes);
+  }
+  storeSums(products, tile);
 }
 
 template <int kRows, int kVectors>
@@ -95,11 +111,8 @@ DYNCTX_INLINE void multiplyByShape(const AnyTile& tile, std::integer_sequence<in
   kByShape[(tile.out.rows - 1) * kTileWidths + tile.out.columns / kBlock - 1](tile);
 }
 
-inline void multiply(const UnpackedTile& tile) {
-  multiplyByShape(tile, std::make_integer_sequence<int, kTileRows * kTileWidths>{});
-}
-
-inline void multiply(const Tile& tile) {
+template <class AnyTile>
+void multiply(const AnyTile& tile) {
   multiplyByShape(tile, std::make_integer_sequence<int, kTileRows * kTileWidths>{});
 }
 

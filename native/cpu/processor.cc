@@ -5,6 +5,8 @@
 #include <xmmintrin.h>
 
 #include <array>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 namespace dynctx::cpu {
@@ -45,6 +47,7 @@ Features detectFeatures() {
   features.avx512 = features.avx2 && hasAll(savedState, kZmmState) &&
                     hasAll(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL);
   features.avx512Bf16 = features.avx512 && hasAll(identify(7, 1).eax, bit_AVX512BF16);
+  features.avx512Vnni = features.avx512 && hasAll(identify(7).ecx, bit_AVX512VNNI);
   return features;
 }
 
@@ -77,7 +80,16 @@ void setFloatControl(uint64_t /*bits*/) {}
 
 }  // namespace
 
-Features detectFeatures() { return {}; }
+Features detectFeatures() {
+  Features features;
+#if defined(__ARM_FEATURE_DOTPROD) || (defined(__aarch64__) && defined(__APPLE__))
+  features.neonDotProduct = true;
+#elif defined(HWCAP_ASIMDDP)
+  features.neonDotProduct = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#endif
+  return features;
+}
+
 std::string processorName() { return {}; }
 
 void relax() {

@@ -12,6 +12,8 @@ struct Features {
   bool avx2 = false;  // with FMA
   bool avx512 = false;
   bool avx512Bf16 = false;
+  bool avx512Vnni = false;
+  bool neonDotProduct = false;
 };
 
 Features detectFeatures();

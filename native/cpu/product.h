@@ -9,9 +9,8 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
-// The most depth that one pass sums over.
-inline constexpr int kPassDepth = 320 * kDepthPerWord;
-inline constexpr size_t kPassWords = kPassDepth / kDepthPerWord;
+// The most depth that one pass sums over. Scales hold for the whole depth, so operands that have them take one pass.
+inline constexpr int kPassDepth = kQuantized ? 1 << 30 : 320 * kDepthPerWord;
 
 // out = activation(left · right + addend), in the columns of some panels and over some of the right operand's depth.
 struct Pass {
@@ -30,7 +29,7 @@ void activate(Tensor values) {
   for (int row = 0; row < values.rows; ++row) {
     float* at = values.row(row);
     for (int column = 0; column < values.columns; column += kLanes) {
-      store(at + column, evaluate<Math>(kFunction, load(at + column)));
+      store(at + column, evaluate<ProductMath>(kFunction, load(at + column)));
     }
   }
 }

@@ -37,7 +37,7 @@ class Recurrence {
         depth_(depth),
         columns_(columns),
         pool_(workspace.pool),
-        carried_{workspace.scratch.reserve<Word>(size_t{2} * directions * count_ * depth / kDepthPerWord),
+        carried_{workspace.scratch.reserve<Word>(size_t{2} * directions * count_ * rowStride(depth / kDepthPerWord)),
                  depth / kDepthPerWord} {}
 
   int length(int sequence) const { return offsets_[sequence + 1] - offsets_[sequence]; }
@@ -112,7 +112,7 @@ class Recurrence {
   // Bundles of sequences need no synchronisation, but each streams all the weights at every step. Where they would
   // be too thin to repay that, threads divide the units of each step instead, if a step is worth a meeting.
   bool sharesSteps() const {
-    constexpr int64_t kSmallestSharedWeights = 1 << 16;
+    constexpr int64_t kSmallestSharedWeights = kQuantized ? 1 << 18 : 1 << 16;
     const int rowsPerStep = tokens() / length(0);
     return threadsPerDirection() > 1 && rowsPerStep < 2 * kTileRows * threadsPerDirection() &&
            int64_t{depth_} * columns_ >= kSmallestSharedWeights;

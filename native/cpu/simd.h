@@ -55,6 +55,16 @@ DYNCTX_INLINE Floats splat(float value) { return value - Floats{}; }
 DYNCTX_INLINE Bits toBits(Floats floats) { return __builtin_bit_cast(Bits, floats); }
 DYNCTX_INLINE Floats fromBits(Bits bits) { return __builtin_bit_cast(Floats, bits); }
 
+// Hides from the compiler where a vector came from.
+DYNCTX_INLINE Floats opaque(Floats vector) {
+#ifdef __x86_64__
+  asm("" : "+v"(vector));
+#elif defined(__aarch64__)
+  asm("" : "+w"(vector));
+#endif
+  return vector;
+}
+
 DYNCTX_INLINE Bits laneNumbers() {
   Bits numbers{};
   for (int lane = 0; lane < kLanes; ++lane) numbers[lane] = lane;

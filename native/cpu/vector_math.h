@@ -77,9 +77,35 @@ class Math {
   }
 };
 
+// Tanh and sigmoid within 7e-5, in half the instructions.
+class CoarseMath : public Math {
+ public:
+  DYNCTX_INLINE static Floats tanh(Floats x) { return stretchedTanh(x, 1); }
+  DYNCTX_INLINE static Floats sigmoid(Floats x) { return 0.5F + stretchedTanh(x, 0.5F); }
+
+ private:
+  // a · tanh(a · x), by a minimax ratio of polynomials that reaches 1 at its limit, so that a gate can be wholly open.
+  DYNCTX_INLINE static Floats stretchedTanh(Floats x, float a) {
+    constexpr float kLimit = 5.2F;
+    // GCC takes two instructions for a bound that it knows, and one otherwise.
+    x = min(max(x, opaque(splat(-kLimit / a))), opaque(splat(kLimit / a)));
+    const Floats z = x * x;
+    const float b = a * a;
+    return x * (b + z * (0.101857885F * b * b + z * (0.000652268345F * b * b * b))) /
+           (1.0F + z * (0.434869729F * b + z * (0.0126416739F * b * b)));
+  }
+};
+
 DYNCTX_INLINE float largestOfLanes(Floats vector) {
   for (int width = kLanes; width > 1; width /= 2) vector = Math::max(zipLow(vector, vector), zipHigh(vector, vector));
   return vector[0];
+}
+
+// The same for two vectors, at the cost of one.
+DYNCTX_INLINE std::pair<float, float> largestOfEach(Floats first, Floats second) {
+  Floats both = Math::max(zipLow(first, second), zipHigh(first, second));
+  for (int width = kLanes; width > 2; width /= 2) both = Math::max(zipLow(both, both), zipHigh(both, both));
+  return {both[0], both[kLanes - 1]};
 }
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

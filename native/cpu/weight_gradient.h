@@ -6,6 +6,19 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 
 // Whole tiles and whole squares on every target.
 inline constexpr int kGradientRows = 48;
+inline constexpr size_t kPassWords = kPassDepth / kDepthPerWord;
+
+inline Rows encodeColumns(Tensor from, Word* into) {
+  const Rows to{into, paddedWords(from.rows)};
+  for (int depth = 0; depth < to.words * kDepthPerWord; depth += kLanes) {
+    for (int column = 0; column < from.columns; column += kLanes) {
+      const Square square = Square::at(from, depth, column).transposed();
+#pragma GCC unroll 16
+      for (int i = 0; i < kLanes; ++i) encodeAlongDepth(to[column + i], depth, square.rows[i]);
+    }
+  }
+  return to;
+}
 
 // The tensors' rows are this product's depth. Each pass packs its own part of the input, which then stays in cache.
 inline void addWeightGradient(const WeightGradient& op, Range outputs, Word* scratch) {

@@ -64,6 +64,7 @@ class CudaBackend final : public Backend {
     if (options.precision == Precision::bf16 && capability < 80) {
       throw Error::device("The kernels for ", gpu.name, " have no bf16. Use --precision fp32.");
     }
+    if (options.precision == Precision::int8) throw Error::device("int8 runs only on a CPU. Use fp32 or bf16.");
     if (!options.kernels.empty() && options.kernels != "general") {
       throw Error::device("CUDA has no kernels named \"", options.kernels, "\". Use \"general\", or none.");
     }

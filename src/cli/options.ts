@@ -70,7 +70,11 @@ export const VECTORS_OPTION = path("Start the embedding from word2vec, GloVe or 
 
 export const DEVICE_OPTIONS = {
   device: choice("auto takes CUDA if it passes a self-check", ["auto", "cpu", "cuda"], "auto"),
-  precision: choice("auto is bf16 for training where there is any, else fp32", ["auto", "fp32", "bf16"], "auto"),
+  precision: choice(
+    "auto trains in bf16 where there is any; int8 cannot train",
+    ["auto", "fp32", "bf16", "int8"],
+    "auto",
+  ),
   threads: number("CPU threads", "the cores, up to 16"),
 };
 

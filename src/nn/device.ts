@@ -32,12 +32,12 @@ export class Device {
   }
 }
 
-/** By default a GPU that passes its self-check, or else the CPU, in fp32. The precision "auto" takes bf16 if it can. */
+/**
+ * By default a GPU that passes its self-check, or else the CPU, in fp32. The precision "auto" takes bf16 if it can.
+ * "int8" takes the CPU, and runs models without gradients.
+ */
 export async function openDevice(options: DeviceOptions = {}): Promise<Device> {
-  const choice = await chooseDevice(
-    { precision: "fp32", ...optionsOf("openDevice", DEVICE_OPTIONS, options) },
-    "training",
-    probe,
-  );
+  const given: DeviceOptions = { precision: "fp32", ...optionsOf("openDevice", DEVICE_OPTIONS, options) };
+  const choice = await chooseDevice(given, given.precision === "int8" ? "inference" : "training", probe);
   return new Device(await Queue.open(choice), choice);
 }

@@ -20,8 +20,8 @@ import { Vector } from "./vector.js";
 const [WORDS, SIZE] = [7, 20];
 const SENTENCES = [[1, 2, 3], [4, 1, 5, 6, 2], [0]];
 
-/** It returns the step's results, and then how the weights moved. */
-export const probe: Probe = async (device) => {
+/** It returns the step's results, and then how the weights moved, if they may. */
+export const probe: Probe = async (device, forwardOnly) => {
   const model = new Parameters(device, { trainable: true });
   const embedding = new Embedding(model, "embedding", WORDS, 2 * SIZE, { initial: { normal: 1 } });
   const lstm = new Lstm(model, "lstm", 2 * SIZE, SIZE, { bidirectional: true });
@@ -36,7 +36,7 @@ export const probe: Probe = async (device) => {
   const updater = new Updater(model, { rule: "sgd", clip: 1 });
   const before = await readAll();
   const results = await device.run((step) => {
-    const tape = new Tape(step, random);
+    const tape = new Tape(step, forwardOnly ? undefined : random);
     const [ids, sentences] = [SENTENCES.flat(), new Sequences(SENTENCES.map(({ length }) => length))];
     const words = dropout(embedding.apply(tape, ids), 0.1);
     const states = layerNorm(lstm.apply(words, sentences).states);
@@ -53,8 +53,9 @@ export const probe: Probe = async (device) => {
     const [choices, logProbabilities] = [step.scratch(logits.rows, 2), step.scratch(logits.rows, 2)];
     step.run("topWords", { logits: logits.value, words: WORDS, choices, logProbabilities });
     const read = [compact(states).value, logProbabilities, loss.value];
-    updater.update(loss, 10);
+    if (!forwardOnly) updater.update(loss, 10);
     return read;
   });
+  if (forwardOnly) return results;
   return [...results, (await readAll()).map((weight, at) => weight - before[at])];
 };

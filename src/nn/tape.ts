@@ -1,3 +1,4 @@
+import { optionError } from "../options.js";
 import type { Random } from "../random.js";
 import { misuse } from "../runtime/misuse.js";
 import { Axis } from "../runtime/padding.js";
@@ -22,7 +23,11 @@ export class Tape {
     readonly step: Step,
     /** @internal Draws dropout's masks. A tape has it if and only if it takes gradients. */
     readonly random?: Random,
-  ) {}
+  ) {
+    if (random && step.device.settings.precision === "int8") {
+      throw optionError("precision", "int8 takes no gradients. Open a device in fp32 or bf16 for them.");
+    }
+  }
 
   /** Whether gradients are taken, and dropout is on. */
   get training(): boolean {

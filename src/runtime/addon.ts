@@ -2,11 +2,12 @@ import { DynctxError, type ErrorCode } from "../errors.js";
 import { type BackendName, loadAddon } from "../io/native-module.js";
 
 export type { BackendName };
-export type Precision = "fp32" | "bf16";
+export type Precision = "fp32" | "bf16" | "int8";
 
 export interface Hardware {
   readonly details: Readonly<Record<string, string>>;
   readonly hasBf16: boolean;
+  readonly hasInt8: boolean;
   /** A model's d is padded to a multiple of this. */
   readonly alignment: number;
 }
@@ -46,6 +47,10 @@ export interface Addon {
     options: { precision: Precision; threads: number; kernels: string },
     report: (error: NativeError | undefined, reads: Float32Array) => void,
   ) => NativeDevice;
+}
+
+export function precisionsOf({ hasBf16, hasInt8 }: Hardware): Precision[] {
+  return (["fp32", hasBf16 && "bf16", hasInt8 && "int8"] as const).filter((precision) => precision !== false);
 }
 
 /** Loads a backend's addon and asks what it would run on. A failure gives the reason and the remedy. */

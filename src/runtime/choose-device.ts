@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { DynctxError } from "../errors.js";
 import { optionError } from "../options.js";
-import { type BackendName, loadBackend, type Precision } from "./addon.js";
+import { type BackendName, loadBackend, type Precision, precisionsOf } from "./addon.js";
 import { usableCores } from "./cores.js";
 import { Device, type DeviceSettings } from "./device.js";
 
 export interface DeviceOptions {
   /** "auto" takes CUDA if it passes a self-check against the CPU. "cuda" never falls back. */
   readonly device?: "auto" | BackendName;
-  /** "auto" is bf16 for training where the hardware has it, and otherwise fp32. */
+  /** "auto" is bf16 for training where the hardware has it, and otherwise fp32. "int8" is for a CPU, and cannot train. */
   readonly precision?: "auto" | Precision;
   /** CPU threads. They change the speed and never the result. */
   readonly threads?: number;
@@ -24,15 +24,15 @@ export interface DeviceChoice extends DeviceSettings {
 }
 
 /** A small, fixed piece of work, whose results two devices should agree on. */
-export type Probe = (device: Device) => Promise<readonly Float32Array[]>;
+export type Probe = (device: Device, forwardOnly?: boolean) => Promise<readonly Float32Array[]>;
 
 /** A step has too little parallel work to feed more. */
 const MOST_DEFAULT_THREADS = 16;
-const TOLERANCE: Record<Precision, number> = { fp32: 2e-3, bf16: 0.1 };
+const TOLERANCE: Record<Precision, number> = { fp32: 2e-3, bf16: 0.1, int8: 0.1 };
 
 export const DEVICE_OPTIONS = {
   device: z.enum(["auto", "cpu", "cuda"]).optional(),
-  precision: z.enum(["auto", "fp32", "bf16"]).optional(),
+  precision: z.enum(["auto", "fp32", "bf16", "int8"]).optional(),
   threads: z.int().min(1).max(1024).optional(),
   kernels: z.string().optional(),
 };
@@ -45,12 +45,22 @@ export async function chooseDevice(
   const { device = "auto", precision = "auto", kernels } = options;
   const threads = options.threads ?? Math.min(usableCores(), MOST_DEFAULT_THREADS);
   const choice = async (backend: BackendName, reason: string): Promise<DeviceChoice> => {
-    const { details, hasBf16 } = (await loadBackend(backend)).hardware;
+    const { hardware } = await loadBackend(backend);
+    const { details, hasBf16 } = hardware;
     const name = details.gpu ?? details.name ?? details.instructionSet;
-    if (precision === "bf16" && !hasBf16) throw optionError("precision", `${name} has no bf16. Use fp32 or auto.`);
+    if (precision !== "auto" && !precisionsOf(hardware).includes(precision)) {
+      throw optionError("precision", `${name} has no ${precision}. Use fp32 or auto.`);
+    }
     const best = hasBf16 && purpose === "training" ? "bf16" : "fp32";
     return { backend, precision: precision === "auto" ? best : precision, threads, kernels, name, reason };
   };
+  if (precision === "int8") {
+    if (purpose === "training") {
+      throw optionError("precision", "int8 cannot train. Train in auto, fp32 or bf16, and then run the model in int8.");
+    }
+    if (device === "cuda") throw optionError("precision", "int8 runs only on a CPU. On a GPU, use bf16.");
+    if (device === "auto") return choice("cpu", "int8 runs only on a CPU.");
+  }
   if (device !== "auto") return choice(device, "It was asked for.");
   try {
     const cuda = await choice("cuda", "It passed the self-check against the CPU.");
@@ -69,8 +79,9 @@ export function forInference(trained: DeviceChoice, { precision }: DeviceOptions
 
 /** Fails unless the probe's results are close to those of the CPU in fp32. */
 export async function selfCheck(settings: DeviceSettings, probe: Probe): Promise<void> {
-  const found = await withDevice(settings, probe);
-  const expected = await withDevice({ backend: "cpu", precision: "fp32", threads: 1 }, probe);
+  const run: Probe = (device) => probe(device, settings.precision === "int8");
+  const found = await withDevice(settings, run);
+  const expected = await withDevice({ backend: "cpu", precision: "fp32", threads: 1 }, run);
   const error = Math.max(...expected.map((values, at) => relativeError(found[at], values)));
   if (error <= TOLERANCE[settings.precision]) return;
   throw new DynctxError(

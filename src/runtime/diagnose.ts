@@ -1,5 +1,5 @@
 import { DynctxError } from "../errors.js";
-import { type BackendName, loadBackend, type Precision } from "./addon.js";
+import { type BackendName, loadBackend, type Precision, precisionsOf } from "./addon.js";
 import { type Probe, selfCheck } from "./choose-device.js";
 
 export interface BackendReport {
@@ -19,7 +19,7 @@ export async function diagnoseBackend(backend: BackendName, probe: Probe): Promi
   try {
     const { hardware } = await loadBackend(backend);
     details = hardware.details;
-    for (const precision of hardware.hasBf16 ? (["fp32", "bf16"] as const) : (["fp32"] as const)) {
+    for (const precision of precisionsOf(hardware)) {
       await selfCheck({ backend, precision, threads: 2 }, probe);
       precisions.push(precision);
     }

@@ -19,9 +19,9 @@ std::vector<std::string> kernelFamilies(const Device& device) {
   return {std::istream_iterator<std::string>(words), {}};
 }
 
-// A CPU opens at no cost, and only it knows which instruction sets have bf16.
+// A CPU opens at no cost, and only it knows which instruction sets have which precision.
 bool exists(const Device& device, Precision precision, const std::string& kernels) {
-  if (device.name == "cuda" || precision == Precision::fp32) return true;
+  if (device.name == "cuda") return precision != Precision::int8;
   try {
     device.open({precision, 1, kernels});
     return true;
@@ -44,7 +44,7 @@ Target& Variant::target(int threads) const {
   } catch (const Error& error) {
     throw Skip(text(device.name, ": ", error.what()));
   }
-  if (precision == Precision::bf16 && !hardware.hasBf16) throw Skip(text(device.name, ": this hardware has no bf16"));
+  if (!hardware.has(precision)) throw Skip(text(device.name, ": this hardware has no ", nameOf(precision)));
   return targets_.try_emplace(threads, device.open({precision, threads, kernels})).first->second;
 }
 
@@ -53,7 +53,7 @@ Variants listVariants(const std::string& backend) {
   for (const Device& device : devices()) {
     if (!backend.empty() && backend != device.name) continue;
     for (const std::string& kernels : kernelFamilies(device)) {
-      for (const Precision precision : {Precision::fp32, Precision::bf16}) {
+      for (const Precision precision : kPrecisions) {
         if (exists(device, precision, kernels)) variants.emplace_back(device, precision, kernels);
       }
     }

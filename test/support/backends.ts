@@ -8,6 +8,7 @@ const cuda = await loadBackend("cuda").catch((error) => {
 });
 
 export const hasCuda = cuda !== undefined;
+export const { hasInt8 } = cpu.hardware;
 
 export function hasBf16(backend: BackendName): boolean {
   return (backend === "cpu" ? cpu : cuda)?.hardware.hasBf16 ?? false;

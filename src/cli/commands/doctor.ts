@@ -17,7 +17,8 @@ export const doctor = command({
 });
 
 function describe({ backend, usable, details, precisions, problem }: BackendReport): string {
-  const facts = Object.entries({ ...details, selfCheck: usable && `passed in ${precisions.join(" and ")}`, problem });
+  const selfCheck = usable && `passed in ${new Intl.ListFormat("en-GB").format(precisions)}`;
+  const facts = Object.entries({ ...details, selfCheck, problem });
   const spaced = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const lines = facts.flatMap(([name, value]) => (value ? `  ${spaced(name).padEnd(20)}${value}` : []));
   return [`${backend}: ${usable ? "usable" : "not usable"}`, ...lines].join("\n");

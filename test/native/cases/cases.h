@@ -38,6 +38,12 @@ struct ProductShape {
 // Only for timing: what it writes is opaque, so the cases that use it check it.
 Case pack(Extent rows, Extent columns, Layout layout);
 Case linear(const ProductShape& shape);
+// Operands that even 8 bits hold exactly, up to the extreme codes, with another scale in each row and each output.
+Case linearOfWholeNumbers(const ProductShape& shape);
+// Every product is as large as codes can make it, and of one sign.
+Case linearOfLargestSums(int inputs);
+// A NaN in a row of the input, and one in an output's weights.
+Case linearOfNans();
 Case weightGradient(const ProductShape& shape);
 // A layer with bias and tanh, and its whole backward pass.
 Case layer(const ProductShape& shape);
@@ -74,6 +80,8 @@ Case groupMaxForward(Extent d, const Groups& groups, bool winners);
 Case groupMaxBackward(Extent d, const Groups& groups, bool ties = false);
 Case maxPoolForward(int rows, Extent d, bool ties);
 Case maxPoolBackward(int rows, Extent d, bool ties);
+Case groupMaxOfNans();
+Case maxPoolOfNans();
 Case rowDot(int rows, Extent d);
 Case rowDotBackward(int rows, Extent d);
 
@@ -116,6 +124,8 @@ struct WordsShape {
   float spread = 3;
 };
 Case wordLoss(const WordsShape& shape, float smoothing);
+// Every third word is masked with -∞, unless it is the answer.
+Case maskedWordLoss(const WordsShape& shape);
 Case topWords(const WordsShape& shape, int count, bool ties = false);
 
 struct UpdateShape {

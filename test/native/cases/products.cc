@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
+#include <utility>
 
 #include "cases/cases.h"
 #include "harness/text.h"
@@ -16,6 +19,12 @@ std::string describe(const ProductShape& shape) {
 
 // Keeps a product about as large as its input.
 float unitGain(Extent inputs) { return std::sqrt(3.0F / static_cast<float>(inputs.size * inputs.repeats)); }
+
+// The weight and the input of a case that `linear` builds.
+std::pair<Tensor, Tensor> addLinear(Fixture& f, const ProductShape& shape) {
+  linear(shape).build(f);
+  return {std::get<Pack>(f.ops.front()).weight, std::get<Linear>(f.ops.back()).input};
+}
 
 }  // namespace
 
@@ -34,6 +43,45 @@ Case linear(const ProductShape& shape) {
             f.ops.emplace_back(Linear{
                 f.input("input", rows, inputs), packed, bias ? f.input("bias", 1, outputs) : Tensor{},
                 accumulate ? f.inPlace("out", rows, outputs) : f.output("out", rows, outputs), activation, accumulate});
+          }};
+}
+
+Case linearOfWholeNumbers(const ProductShape& shape) {
+  const auto build = [=](Fixture& f) {
+    const auto [weight, input] = addLinear(f, shape);
+    for (int row = 0; row < weight.rows; ++row) {
+      for (int column = 0; column < weight.columns; ++column) {
+        const int output = shape.transposed ? column : row;
+        weight.row(row)[column] = std::ldexp(std::round(f.random.uniform()), output % 3);
+      }
+    }
+    for (int row = 0; row < input.rows; ++row) {
+      float* values = input.row(row);
+      const auto lowest = static_cast<float>(-(row * 127 % 255));
+      std::generate_n(values, input.columns, [&] { return lowest + std::round(127 * (f.random.uniform() + 1)); });
+      values[row % input.columns] = lowest;
+      values[(row + 1) % input.columns] = lowest + 254;
+      std::for_each_n(values, input.columns, [=](float& value) { value = std::ldexp(value, row % 4); });
+    }
+    f.representable = true;
+  };
+  return {"linear", text(describe(shape), " whole numbers"), build};
+}
+
+Case linearOfLargestSums(int inputs) {
+  return {"linear", text("largest sums of ", inputs), [=](Fixture& f) {
+            const auto [weight, input] = addLinear(f, {1, inputs, kBlock});
+            for (const Tensor& operand : {weight, input}) transform(operand, [](float /*value*/) { return 1.0F; });
+            f.representable = true;
+          }};
+}
+
+Case linearOfNans() {
+  return {"linear", "of NaN", [](Fixture& f) {
+            const auto [weight, input] =
+                addLinear(f, {.rows = 7, .inputs = 48, .outputs = 32, .activation = Function::tanh});
+            weight.row(19)[5] = input.row(2)[21] = std::numeric_limits<float>::quiet_NaN();
+            f.hasNans = true;
           }};
 }
 

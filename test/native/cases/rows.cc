@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "cases/cases.h"
 #include "harness/text.h"
@@ -28,6 +29,12 @@ Tensor withPoisonedPadding(const Tensor& tensor, Extent d) {
     std::fill(tensor.row(row) + d.size, tensor.row(row) + d.padded, std::bit_cast<float>(kPoison));
   }
   return tensor;
+}
+
+void sprinkleNans(Fixture& f, const Tensor& tensor) {
+  transform(tensor,
+            [&](float value) { return f.random.uniform() > 0.5F ? std::numeric_limits<float>::quiet_NaN() : value; });
+  f.hasNans = true;
 }
 
 LayerNormForward addLayerNorm(Fixture& f, int rows, Extent d, float mean) {
@@ -167,6 +174,21 @@ Case maxPoolBackward(int rows, Extent d, bool ties) {
   };
   // Padding ties too, but its gradient is zero.
   return {"maxPoolBackward", text("rows=", rows, " d=", d, when(ties, " ties")), build, rows > 0 && !ties};
+}
+
+Case groupMaxOfNans() {
+  return {"groupMaxForward", "of NaN", [](Fixture& f) {
+            sprinkleNans(f, addGroupMax(f, 48, {3, 0, 1, 6, 2}, true, false).source);
+            f.exact = true;
+          }};
+}
+
+Case maxPoolOfNans() {
+  return {"maxPoolForward", "of NaN", [](Fixture& f) {
+            const MaxPoolForward op = addMaxPool(f, 5, 48, false);
+            for (const Tensor& tensor : {op.state, op.values}) sprinkleNans(f, tensor);
+            f.exact = true;
+          }};
 }
 
 Case rowDot(int rows, Extent d) {

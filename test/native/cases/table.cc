@@ -34,6 +34,11 @@ void addProducts(Table& table) {
                      linear({.rows = 130, .inputs = 384, .outputs = 128, .bias = true}),
                      linear({.rows = 21, .inputs = 8 * k300, .outputs = k300, .transposed = true, .accumulate = true}),
                      linear({257, 512, 48})});
+  for (const bool transposed : {false, true}) {
+    add(table.small, {linearOfWholeNumbers({.rows = 13, .inputs = 48, .outputs = 80, .transposed = transposed})});
+  }
+  add(table.small, {linearOfLargestSums(64), linearOfNans()});
+  add(table.large, {linearOfLargestSums(70'000)});
   // A GPU hands a product to CUTLASS from 150 million multiplications, and splits the depth if tiles are few.
   add(table.medium,
       {linear({.rows = 1701, .inputs = k300, .outputs = k300, .bias = true, .activation = Function::tanh})});
@@ -107,7 +112,8 @@ void addRowOps(Table& table) {
       {gather({k52, {}}), gather({k52, {0, 0}}), gather({.d = k52, .groups = {2, 700, 0, 33}, .weighted = true}),
        gather({1, {}}), gather({1, {2, 700, 0, 33}}), gatherBackward(1, ragged), groupMaxBackward(k52, {}),
        groupMaxBackward(k52, {0, 0}), groupMaxBackward(k52, {2, 700, 0, 33}, true),
-       layerNormBackward(6, Extent(20, 64), false), squaredNorm(40, k52, 1), squaredNorm(3, 16, 300)});
+       layerNormBackward(6, Extent(20, 64), false), squaredNorm(40, k52, 1), squaredNorm(3, 16, 300), groupMaxOfNans(),
+       maxPoolOfNans()});
   add(table.medium,
       {sumRows(5003, k52), sumRows(301, 8 * k300), layerNormBackward(601, k300, false),
        groupMaxBackward(k300, Groups::ragged(301, 0, 9)), rowDot(1201, k300), maxPoolForward(601, k300, false),
@@ -213,7 +219,8 @@ void addWords(Table& table) {
                       topWords({3, words}, 5), topWords({3, words}, 5, true)});
   }
   add(table.small, {wordLoss({0, k52}, 0), topWords({0, k52}, 2), topWords({2, k1}, 1), topWords({2, k52}, 52, true),
-                    wordLoss({9, k300, 300}, 0.125F), topWords({9, k300, 300}, 4)});
+                    wordLoss({9, k300, 300}, 0.125F), topWords({9, k300, 300}, 4), maskedWordLoss({7, k52}),
+                    maskedWordLoss({3, k300})});
   add(table.medium, {wordLoss({67, Extent(8003, 32)}, 0.125F), topWords({67, Extent(8003, 32)}, 10)});
 }
 
@@ -239,6 +246,10 @@ void addSpanReaderTimings(std::vector<Case>& cases) {
   for (const int size : {64, 96}) {
     add(cases, {lstmForward({size, Groups::sentences(64, 400)}), lstmBackward({size, Groups::sentences(64, 400)})});
   }
+  // Answering one question about one paragraph.
+  add(cases, {lstmForward({.d = 80, .sequences = {150}, .training = false}),
+              linear({.rows = 150, .inputs = 160, .outputs = 640, .bias = true}),
+              linear({.rows = 150, .inputs = 480, .outputs = 160, .bias = true, .activation = Function::relu})});
   for (const int outputs : {128, 512}) {
     add(cases, {linear({.rows = kRows, .inputs = 128, .outputs = outputs, .bias = true, .activation = Function::relu}),
                 weightGradient({kRows, 128, outputs})});

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 
 #include "cases/cases.h"
 #include "harness/text.h"
@@ -27,6 +28,19 @@ Case wordLoss(const WordsShape& shape, float smoothing) {
     f.derivatives = {{op.logits, op.logits}};
   };
   return {"wordLoss", text(describe(shape), " smoothing=", smoothing), build, shape.rows > 0};
+}
+
+Case maskedWordLoss(const WordsShape& shape) {
+  const auto build = [=](Fixture& f) {
+    wordLoss(shape, 0).build(f);
+    const WordLoss& op = std::get<WordLoss>(f.ops.back());
+    for (int row = 0; row < shape.rows; ++row) {
+      for (int word = row % 3; word < shape.words.size; word += 3) {
+        if (word != op.answers[row]) op.logits.row(row)[word] = -std::numeric_limits<float>::infinity();
+      }
+    }
+  };
+  return {"wordLoss", text(describe(shape), " masked"), build};
 }
 
 Case topWords(const WordsShape& shape, int count, bool ties) {

@@ -13,10 +13,14 @@ namespace {
 // Bounds on the norm of a tensor's error over the norm of the tensor, in both the 2-norm and the maximum norm.
 constexpr double kFp32Tolerance = 1e-5;
 constexpr double kBf16Tolerance = 1e-2;
+// Rounding to n even steps over its range gives a uniform operand a relative error of 1 / n. Inputs have 254 steps, and
+// weights at least 126. The two errors are independent, and a tensor's largest may be four deviations out.
+const double kInt8Tolerance = 4 * std::hypot(1.0 / 254, 1.0 / 126);
 
 double toleranceOf(const Fixture& fixture, Precision precision) {
   if (fixture.exact) return 0;
-  return fixture.multiplies() && precision == Precision::bf16 ? kBf16Tolerance : kFp32Tolerance;
+  if (!fixture.multiplies() || fixture.representable || precision == Precision::fp32) return kFp32Tolerance;
+  return precision == Precision::bf16 ? kBf16Tolerance : kInt8Tolerance;
 }
 
 bool sameBits(float left, float right) { return std::bit_cast<uint32_t>(left) == std::bit_cast<uint32_t>(right); }
@@ -66,7 +70,8 @@ std::string wrongSum(const Matrix& expected, const float* actual, double toleran
   return text("expected a sum of ", wanted, ", got ", got);
 }
 
-std::string wrongValues(const Buffer& buffer, const Matrix& expected, const float* actual, double tolerance) {
+std::string wrongValues(const Buffer& buffer, const Matrix& expected, const float* actual, double tolerance,
+                        bool hasNans) {
   double largest = 0;
   double squares = 0;
   for (int row = 0; row < expected.rows; ++row) {
@@ -85,8 +90,8 @@ std::string wrongValues(const Buffer& buffer, const Matrix& expected, const floa
     for (int column = 0; column < expected.columns; ++column) {
       const double wanted = expected[row][column];
       const float got = actual[static_cast<size_t>(row) * expected.stride + column];
-      // The reference holds NaN only where it left the poison alone.
-      if (std::isnan(wanted) && std::bit_cast<uint32_t>(got) == kPoison) continue;
+      // Unless a case brings its own, the reference holds NaN only where it left the poison alone.
+      if (std::isnan(wanted) && (hasNans ? std::isnan(got) : std::bit_cast<uint32_t>(got) == kPoison)) continue;
       const double error = std::abs(got - wanted);
       squaredErrors += error * error;
       const bool mustBeZero = wanted == 0 && buffer.columns.isPadding(column);
@@ -112,7 +117,7 @@ std::string mismatches(const Fixture& fixture, const Reference& expected, std::s
     const float* values = cells + buffer.indexOf(buffer.tensor.data);
     report += complaint(buffer, strayWrite(buffer, cells));
     if (buffer.role == Role::result) {
-      report += complaint(buffer, wrongValues(buffer, expected[buffer.tensor], values, tolerance));
+      report += complaint(buffer, wrongValues(buffer, expected[buffer.tensor], values, tolerance, fixture.hasNans));
     } else if (buffer.role == Role::summed) {
       report += complaint(buffer, wrongSum(expected[buffer.tensor], values, tolerance));
     }

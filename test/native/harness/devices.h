@@ -18,6 +18,4 @@ struct Device {
 // The backends of this executable. Listing them touches no hardware.
 std::vector<Device> devices();
 
-inline const char* nameOf(Precision precision) { return precision == Precision::bf16 ? "bf16" : "fp32"; }
-
 }  // namespace dynctx::test

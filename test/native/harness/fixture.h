@@ -83,7 +83,9 @@ class Fixture {
 
   Random random;
   std::vector<Op> ops;
-  bool exact = false;  // the ops round nothing
+  bool exact = false;          // the ops round nothing
+  bool representable = false;  // no precision rounds the operands of its products
+  bool hasNans = false;        // among its inputs, to be passed on
   // For finite differences: the loss is Σ value · gradient over `seeds`, and the ops claim to find `derivatives`.
   std::vector<Derivative> seeds, derivatives;
 

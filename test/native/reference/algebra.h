@@ -27,6 +27,9 @@ inline void addScaled(Row to, double scale, std::span<const double> from) {
   for (size_t i = 0; i < to.size(); ++i) to[i] += scale * from[i];
 }
 
+// A NaN counts as the largest of all, and as equal to another.
+inline bool isAbove(double value, double other) { return std::isnan(value) ? !std::isnan(other) : value > other; }
+
 inline double logSumExp(std::span<const double> values) {
   const double largest = std::ranges::max(values);
   double sum = 0;

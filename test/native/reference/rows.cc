@@ -50,7 +50,7 @@ void Reference::apply(const GroupMaxForward& op) {
     for (int j = 0; j < out.columns; ++j) {
       int winner = -1;
       for (int link = op.offsets[group]; link < op.offsets[group + 1]; ++link) {
-        if (winner < 0 || source[op.members[link]][j] > source[op.members[winner]][j]) winner = link;
+        if (winner < 0 || isAbove(source[op.members[link]][j], source[op.members[winner]][j])) winner = link;
       }
       out[group][j] = winner < 0 ? 0 : source[op.members[winner]][j];
       if (winners) winners[group][j] = winner;
@@ -76,7 +76,7 @@ void Reference::apply(const MaxPoolForward& op) {
   for (int i = 0; i < values.rows; ++i) {
     std::ranges::fill(won[i], 0);
     for (int j = 0; j < values.columns; ++j) {
-      if (values[i][j] <= state[op.rows[i]][j]) continue;
+      if (!isAbove(values[i][j], state[op.rows[i]][j])) continue;
       state[op.rows[i]][j] = values[i][j];
       won[i][j / kBlock] += 1 << j % kBlock;
     }

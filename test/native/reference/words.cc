@@ -16,7 +16,7 @@ void Reference::apply(const WordLoss& op) {
     losses.scalar(i) = 0;
     for (int word = 0; word < std::ssize(words); ++word) {
       const double target = double{op.smoothing} / op.words + (word == op.answers[i] ? 1.0 - op.smoothing : 0);
-      losses.scalar(i) -= target * (words[word] - normaliser);
+      if (target > 0) losses.scalar(i) -= target * (words[word] - normaliser);
       words[word] = op.scale * (std::exp(words[word] - normaliser) - target);
     }
     std::ranges::fill(logits[i].subspan(op.words), 0);
