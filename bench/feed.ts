@@ -17,7 +17,7 @@ const WORK = [
   { name: "Answering", work: "answer", batch: 256 },
 ] as const;
 
-type Report = (error: unknown, reads?: Float32Array) => void;
+type Report = (error: unknown) => void;
 
 interface Addon {
   Device: new (options: object, report: Report) => { submit(program: object): void };
@@ -33,10 +33,12 @@ function skipOps(): void {
   const addon: Addon = createRequire(import.meta.url)("node-gyp-build")(ROOT);
   addon.Device = class extends addon.Device {
     constructor(options: object, report: Report) {
-      super({ ...options, threads: 1 }, (error, reads) => report(error, reads?.fill(0))); // no op has written them
+      super({ ...options, threads: 1 }, report);
     }
-    override submit(program: object): void {
-      super.submit({ ...program, zeroedFloats: 0, ops: new Float64Array() });
+    override submit(program: { output: Float32Array }): void {
+      const nothing = { ops: new Float64Array(), reads: new Float64Array(), output: new Float32Array() };
+      program.output.fill(0);
+      super.submit({ ...program, zeroedFloats: 0, ...nothing });
     }
   };
 }

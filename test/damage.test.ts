@@ -69,7 +69,11 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
   }
 
   test("a training step with a wrong shape, buffer or index", async () => {
-    const encode = vi.spyOn(Step.prototype, "encode");
+    const original = Step.prototype.encode;
+    const encode = vi.spyOn(Step.prototype, "encode").mockImplementation(function (this: Step, ...args) {
+      const program = original.apply(this, args);
+      return { ...program, input: program.input.slice() }; // later steps reuse its memory
+    });
     onTestFinished(() => encode.mockRestore());
     await (await train({ epochs: 1, device: "cpu" })).model.dispose();
     const programs: Program[] = encode.mock.results.map(({ value }) => value);

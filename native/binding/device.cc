@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <list>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace dynctx {
 namespace {
@@ -14,13 +19,30 @@ namespace {
 thread_local std::list<std::shared_ptr<Queue>> queues;
 
 template <class T>
-std::vector<T> copyOf(const Napi::Object& from, const char* name, napi_typedarray_type type) {
+std::span<T> viewOf(const Napi::Object& from, const char* name, napi_typedarray_type type) {
   const Napi::Value value = from.Get(name);
   if (!value.IsTypedArray() || value.As<Napi::TypedArray>().TypedArrayType() != type) {
     throw Napi::TypeError::New(from.Env(), std::string("submit: expected a typed array for ") + name);
   }
-  const auto array = value.As<Napi::TypedArrayOf<T>>();
-  return {array.Data(), array.Data() + array.ElementLength()};
+  auto array = value.As<Napi::TypedArrayOf<T>>();
+  return {array.Data(), array.ElementLength()};
+}
+
+std::vector<double> numbersOf(const Napi::Object& from, const char* name) {
+  const auto numbers = viewOf<double>(from, name, napi_float64_array);
+  return {numbers.begin(), numbers.end()};
+}
+
+// A large output is new memory, and faulting it in a small page at a time would cost more than filling it.
+std::span<float> inHugePages(std::span<float> output) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  void* start = output.data();
+  size_t bytes = output.size_bytes();
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+  return output;
 }
 
 size_t sizeOf(const Napi::Object& from, const char* name) {
@@ -29,13 +51,7 @@ size_t sizeOf(const Napi::Object& from, const char* name) {
 }
 
 void deliver(Napi::Env env, Napi::Function report, const Outcome& outcome) {
-  if (outcome.error) {
-    report.Call({toJavaScript(env, *outcome.error)});
-    return;
-  }
-  auto reads = Napi::Float32Array::New(env, outcome.reads.size());
-  std::ranges::copy(outcome.reads, reads.Data());
-  report.Call({env.Undefined(), reads});
+  report.Call({outcome.error ? toJavaScript(env, *outcome.error) : env.Undefined()});
 }
 
 Precision precisionNamed(const Napi::String& name) {
@@ -84,11 +100,12 @@ void Device::submit(const Napi::CallbackInfo& info) {
   const auto given = info[0].As<Napi::Object>();
   queue->submit({.scratchFloats = sizeOf(given, "scratchFloats"),
                  .zeroedFloats = sizeOf(given, "zeroedFloats"),
-                 .input = copyOf<int32_t>(given, "input", napi_int32_array),
-                 .allocations = copyOf<double>(given, "allocations", napi_float64_array),
-                 .writes = copyOf<double>(given, "writes", napi_float64_array),
-                 .ops = copyOf<double>(given, "ops", napi_float64_array),
-                 .reads = copyOf<double>(given, "reads", napi_float64_array)});
+                 .input = viewOf<int32_t>(given, "input", napi_int32_array),
+                 .allocations = numbersOf(given, "allocations"),
+                 .writes = numbersOf(given, "writes"),
+                 .ops = numbersOf(given, "ops"),
+                 .reads = numbersOf(given, "reads"),
+                 .output = inHugePages(viewOf<float>(given, "output", napi_float32_array))});
 }
 
 void Device::close(const Napi::CallbackInfo& /*info*/) {

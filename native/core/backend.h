@@ -52,6 +52,9 @@ class Backend {
 
   virtual ~Backend() = default;
 
+  // Whether `transfer` reaches any memory of the host and is done when it returns, so that nothing needs staging.
+  virtual bool isHost() const { return false; }
+
   // Aligned to a block, with arbitrary contents.
   virtual void* allocate(size_t bytes, Memory memory) = 0;
   // Waits for work that may still use the memory.

@@ -16,7 +16,8 @@ namespace dynctx {
 // Turns a program's numbers into views and ops, and refuses any that reach outside their buffer.
 class Decoder {
  public:
-  Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers, const int32_t* hostInput)
+  Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers,
+          std::span<const int32_t> hostInput)
       : numbers_(numbers), buffers_(buffers), hostInput_(hostInput) {}
 
   bool done() const { return at_ == numbers_.size(); }
@@ -77,10 +78,10 @@ class Decoder {
   }
 
   void read(Indices& indices) {
-    const std::span<float> input = buffers_[kInput];
-    const int64_t offset = integer(-1, std::ssize(input));
-    const int count = static_cast<int>(integer(0, offset < 0 ? 0 : std::ssize(input) - offset));
-    if (offset >= 0) indices = {reinterpret_cast<const int32_t*>(input.data()) + offset, hostInput_ + offset, count};
+    const int64_t offset = integer(-1, std::ssize(hostInput_));
+    const int count = static_cast<int>(integer(0, offset < 0 ? 0 : std::ssize(hostInput_) - offset));
+    const auto* input = reinterpret_cast<const int32_t*>(buffers_[kInput].data());
+    if (offset >= 0) indices = {input + offset, hostInput_.data() + offset, count};
   }
 
   void read(float& value) { value = static_cast<float>(number()); }
@@ -95,7 +96,7 @@ class Decoder {
 
   std::span<const double> numbers_;
   std::span<const std::span<float>> buffers_;
-  const int32_t* hostInput_;
+  std::span<const int32_t> hostInput_;
   size_t at_ = 0;
   std::string_view context_ = "program";
 };

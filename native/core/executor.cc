@@ -1,7 +1,6 @@
 #include "core/executor.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/decoder.h"
 
@@ -34,7 +33,7 @@ void Executor::reserve(std::span<float>& buffer, size_t floats, Memory memory) {
 void Executor::takeMemory(const Program& program) {
   constexpr int64_t kMostBuffers = 1 << 20;
   constexpr int64_t kMostFloats = int64_t{1} << 52;
-  for (Decoder list(program.allocations, {}, nullptr); !list.done();) {
+  for (Decoder list(program.allocations, {}, {}); !list.done();) {
     const auto id = static_cast<size_t>(list.integer(std::ssize(buffers_), kMostBuffers));
     buffers_.resize(id + 1);
     buffers_[id] = allocate(list.integer(0, kMostFloats), Memory::device);
@@ -51,7 +50,7 @@ void Executor::start(const Program& program) {
   takeMemory(program);
 
   const auto decodeAll = [&](const std::vector<double>& numbers, auto decodeOne) {
-    Decoder decoder(numbers, buffers_, program.input.data());
+    Decoder decoder(numbers, buffers_, program.input);
     std::vector<decltype((decoder.*decodeOne)())> items;
     while (!decoder.done()) items.push_back((decoder.*decodeOne)());
     return items;
@@ -64,21 +63,29 @@ void Executor::start(const Program& program) {
       throw Error::invalidOp("copy: expected a destination of ", writes[i].size(), " floats");
     }
   }
-  staging.outputFloats = 0;
-  for (const auto& read : reads) staging.outputFloats += read.size();
-  reserve(staging.input, program.input.size(), Memory::staging);
-  reserve(staging.output, staging.outputFloats, Memory::staging);
-
-  if (const size_t bytes = program.input.size() * sizeof(int32_t); bytes > 0) {
-    std::memcpy(staging.input.data(), program.input.data(), bytes);
-    backend_->transfer(buffers_[kInput].data(), staging.input.data(), bytes);
+  size_t outputFloats = 0;
+  for (const auto& read : reads) outputFloats += read.size();
+  if (outputFloats != program.output.size()) {
+    throw Error::invalidOp("read: expected an output of ", outputFloats, " floats, got ", program.output.size());
   }
+
+  const void* input = program.input.data();
+  float* output = program.output.data();
+  if (!backend_->isHost()) {
+    reserve(staging.input, program.input.size(), Memory::staging);
+    reserve(staging.output, outputFloats, Memory::staging);
+    std::ranges::copy(std::as_bytes(program.input), std::as_writable_bytes(staging.input).data());
+    input = staging.input.data();
+    output = staging.output.data();
+    staging.destination = program.output;
+  }
+
+  if (!program.input.empty()) backend_->transfer(buffers_[kInput].data(), input, program.input.size_bytes());
   backend_->zero(buffers_[kZeroed].data(), program.zeroedFloats * sizeof(float));
   for (size_t i = 0; i < writes.size(); i += 2) {
     backend_->transfer(writes[i + 1].data(), writes[i].data(), writes[i].size_bytes());
   }
   for (const Op& op : ops) backend_->run(op);
-  float* output = staging.output.data();
   for (const auto& read : reads) {
     backend_->transfer(output, read.data(), read.size_bytes());
     output += read.size();
@@ -87,11 +94,11 @@ void Executor::start(const Program& program) {
   ++started_;
 }
 
-std::vector<float> Executor::finish() {
+void Executor::finish() {
   const int slot = static_cast<int>(finished_++ % kDepth);
   backend_->wait(slot);
-  const auto output = staging_[slot].output.first(staging_[slot].outputFloats);
-  return {output.begin(), output.end()};
+  const Staging& staging = staging_[slot];
+  std::copy_n(staging.output.data(), staging.destination.size(), staging.destination.data());
 }
 
 }  // namespace dynctx

@@ -23,15 +23,15 @@ class Executor {
 
   // All memory is taken and all ops are checked before any runs, so a refused program changes no tensor.
   void start(const Program& program);
-  // Waits for the oldest unfinished program, and returns its reads.
-  std::vector<float> finish();
+  // Waits for the oldest unfinished program, and completes its output.
+  void finish();
 
   int unfinished() const { return static_cast<int>(started_ - finished_); }
 
  private:
   struct Staging {
     std::span<float> input, output;
-    size_t outputFloats = 0;
+    std::span<float> destination;  // of the output
   };
 
   std::span<float> allocate(size_t floats, Memory memory);

@@ -17,7 +17,7 @@ template <class Work>
 Outcome attempt(Work work) {
   Outcome outcome;
   try {
-    work(outcome);
+    work();
   } catch (const Error& error) {
     outcome.error = error;
   } catch (const std::bad_alloc&) {
@@ -36,7 +36,7 @@ Queue::Queue(Hooks hooks) : hooks_(std::move(hooks)) {
   } catch (const std::system_error& failure) {
     refusal_ = Error::device("Could not start a thread (", failure.what(),
                              "). Dispose of models that are not in use, or raise the limit on threads or memory.");
-    hooks_.report({.reads = {}, .error = refusal_});
+    hooks_.report({.error = refusal_});
   }
 }
 
@@ -51,7 +51,7 @@ Queue::~Queue() {
 
 void Queue::submit(Program program) {
   if (refusal_) {
-    hooks_.report({.reads = {}, .error = refusal_});
+    hooks_.report({.error = refusal_});
     return;
   }
   const std::scoped_lock lock(mutex_);
@@ -82,16 +82,16 @@ std::optional<Program> Queue::next(bool wait) {
 
 void Queue::serve() {
   std::unique_ptr<Executor> executor;
-  const Outcome opening = attempt([&](Outcome&) { executor = std::make_unique<Executor>(hooks_.open()); });
+  const Outcome opening = attempt([&] { executor = std::make_unique<Executor>(hooks_.open()); });
   hooks_.report(opening);
   const auto unfinished = [&] { return executor ? executor->unfinished() : 0; };
-  const auto finishOldest = [&] { hooks_.report(attempt([&](Outcome& done) { done.reads = executor->finish(); })); };
+  const auto finishOldest = [&] { hooks_.report(attempt([&] { executor->finish(); })); };
 
   while (true) {
     const bool idle = unfinished() == 0;
     const auto program = unfinished() < Executor::kDepth ? next(idle) : std::nullopt;
     if (program) {
-      Outcome start = executor ? attempt([&](Outcome&) { executor->start(*program); }) : opening;
+      Outcome start = executor ? attempt([&] { executor->start(*program); }) : opening;
       if (!start.error) continue;
       while (unfinished() > 0) finishOldest();
       hooks_.report(std::move(start));

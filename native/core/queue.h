@@ -7,7 +7,6 @@
 #include <mutex>
 #include <optional>
 #include <thread>
-#include <vector>
 
 #include "core/backend.h"
 #include "core/error.h"
@@ -16,7 +15,6 @@
 namespace dynctx {
 
 struct Outcome {
-  std::vector<float> reads;
   std::optional<Error> error;
 };
 

@@ -74,6 +74,8 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(ChosenKernels kernels, int threads) : workspace_(threads), kernels_(kernels) {}
 
+  bool isHost() const override { return true; }
+
   void* allocate(size_t bytes, Memory /*memory*/) override { return allocateAligned(bytes); }
   void release(void* data, Memory /*memory*/) noexcept override { releaseAligned(data); }
 

@@ -112,6 +112,6 @@ export class Tape {
     if (data.length % checkSize(op, "columns", columns) !== 0) {
       throw misuse(op, `whole rows of ${columns}`, `${data.length} floats`);
     }
-    return this.step.constant(data.slice(), columns); // the caller may fill it again before the step is sent
+    return this.step.snapshot(data, columns); // the caller may fill it again before the step is sent
   }
 }

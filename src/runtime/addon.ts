@@ -28,6 +28,7 @@ export interface Program {
   readonly writes: Float64Array;
   readonly ops: Float64Array;
   readonly reads: Float64Array;
+  readonly output: Float32Array;
 }
 
 export interface NativeError extends Error {
@@ -35,6 +36,7 @@ export interface NativeError extends Error {
 }
 
 export interface NativeDevice {
+  /** It borrows the input and the output, which must be kept, and left alone, until its report. */
   submit(program: Program): void;
   close(): void;
   keepAlive(busy: boolean): void;
@@ -45,7 +47,7 @@ export interface Addon {
   describe(): Promise<Hardware>;
   readonly Device: new (
     options: { precision: Precision; threads: number; kernels: string },
-    report: (error: NativeError | undefined, reads: Float32Array) => void,
+    report: (error?: NativeError) => void,
   ) => NativeDevice;
 }
 

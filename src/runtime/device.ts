@@ -7,6 +7,7 @@ import {
   type NativeDevice,
   type NativeError,
   type Precision,
+  type Program,
 } from "./addon.js";
 import { misuse } from "./misuse.js";
 import { type Encodings, encodingsOf, FIRST_LASTING_BUFFER, Step } from "./step.js";
@@ -21,7 +22,9 @@ export interface DeviceSettings {
 }
 
 interface Waiter {
-  resolve(reads: Float32Array): void;
+  /** What the native thread has borrowed. */
+  readonly program?: Program;
+  resolve(): void;
   reject(error: Error): void;
 }
 
@@ -61,7 +64,7 @@ export class Device {
   ) {
     const { precision, threads, kernels = "" } = settings;
     this.encodings = encodingsOf(addon.signatures);
-    this.native = new addon.Device({ precision, threads, kernels }, (error, reads) => this.settle(error, reads));
+    this.native = new addon.Device({ precision, threads, kernels }, (error) => this.settle(error));
   }
 
   /** Zeros that last until the device closes. The next step takes the memory, and fails if there is none. */
@@ -84,13 +87,15 @@ export class Device {
       this.recording = false;
     }
     this.checkOpen(); // `record` may have closed it
-    this.native.submit(step.encode(this.allocations, results));
+    const program = step.encode(this.allocations, results);
+    this.native.submit(program);
     this.allocations = [];
-    const reads = await this.nextOutcome();
+    await this.nextOutcome(program);
+    step.recycle();
     let end = 0;
     return results.map(({ size }) => {
       end += size;
-      return reads.subarray(end - size, end);
+      return program.output.subarray(end - size, end);
     });
   }
 
@@ -118,15 +123,15 @@ export class Device {
     if (this.closing) throw new DynctxError("DISPOSED", "This model has been disposed. Load it again to use it.");
   }
 
-  private nextOutcome(): Promise<Float32Array> {
+  private nextOutcome(program?: Program): Promise<void> {
     if (this.waiters.length === 0) this.native.keepAlive(true);
-    return new Promise((resolve, reject) => this.waiters.push({ resolve, reject }));
+    return new Promise((resolve, reject) => this.waiters.push({ program, resolve, reject }));
   }
 
-  private settle(error: NativeError | undefined, reads: Float32Array): void {
+  private settle(error?: NativeError): void {
     const waiter = this.waiters.shift() as Waiter;
     if (this.waiters.length === 0) this.native.keepAlive(false);
-    if (!error) waiter.resolve(reads);
+    if (!error) waiter.resolve();
     else if (error.code !== "OUT_OF_MEMORY") waiter.reject(new DynctxError(error.code, error.message));
     else
       waiter.reject(

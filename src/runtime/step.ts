@@ -1,3 +1,4 @@
+import { DynctxError } from "../errors.js";
 import type { Program, Signature } from "./addon.js";
 import type { Device } from "./device.js";
 import { misuse } from "./misuse.js";
@@ -11,9 +12,10 @@ export const FIRST_LASTING_BUFFER = 3;
 const ALIGNMENT = 32;
 const ABSENT = new Tensor({}, -1, 0, 0, 0);
 
-// The binding copies a program at once, so one buffer serves all. New ones would keep the garbage collector busy.
-let staging = new Int32Array(0);
-const MOST_STAGED = 1 << 22;
+// A few buffers for inputs serve step after step. New ones would keep the garbage collector busy.
+const spareStaging: Int32Array[] = [];
+const MOST_SPARE = 4;
+const LARGEST_SPARE = 1 << 22;
 
 interface Encoding {
   readonly code: number;
@@ -31,12 +33,32 @@ export function encodingsOf(signatures: readonly Signature[]): Encodings {
   );
 }
 
+function bitsOf(values: Float32Array): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, values.length);
+}
+
+/** It is not zeroed, since the device fills all of it. */
+function outputFor(results: readonly Tensor[]): Float32Array {
+  const bytes = Float32Array.BYTES_PER_ELEMENT * results.reduce((sum, { size }) => sum + size, 0);
+  try {
+    return new Float32Array(Buffer.allocUnsafeSlow(bytes).buffer);
+  } catch {
+    throw new DynctxError(
+      "OUT_OF_MEMORY",
+      `Out of memory: a step's results take ${bytes} bytes. Ask for fewer at once.`,
+    );
+  }
+}
+
 /** Records ops to run as one program. The tensors that it hands out last until that program ends. */
 export class Step {
   private readonly used = [0, 0, 0];
   private readonly inputs = new Map<Int32Array, number>();
   private readonly writes: number[] = [];
   private readonly ops: number[] = [];
+  private staging = spareStaging.pop() ?? new Int32Array(0);
+  /** Where the last snapshot in `staging` ends. */
+  private staged = 0;
 
   /** Set once it has been recorded. */
   finished = false;
@@ -55,9 +77,17 @@ export class Step {
     return new Tensor(this, ZEROED, this.take(ZEROED, rows * columns), rows, columns);
   }
 
+  /** It reads the values once the whole step is recorded. */
   constant(values: Float32Array, columns = 1): Tensor {
-    const bits = new Int32Array(values.buffer, values.byteOffset, values.length);
-    return new Tensor(this, INPUT, this.upload(bits), values.length / columns, columns);
+    return new Tensor(this, INPUT, this.upload(bitsOf(values)), values.length / columns, columns);
+  }
+
+  /** A constant of the values as they are now. */
+  snapshot(values: Float32Array, columns = 1): Tensor {
+    const offset = this.take(INPUT, values.length);
+    this.stagedInput().set(bitsOf(values), offset);
+    this.staged = this.used[INPUT];
+    return new Tensor(this, INPUT, offset, values.length / columns, columns);
   }
 
   /** Fills a contiguous tensor before any op of this step runs. */
@@ -88,15 +118,23 @@ export class Step {
   encode(allocations: readonly number[], results: readonly Tensor[]): Program {
     const reads: number[] = [];
     for (const tensor of results) this.pushTensor("read", reads, tensor);
+    const input = this.stagedInput();
+    for (const [values, offset] of this.inputs) input.set(values, offset);
     return {
       scratchFloats: this.used[SCRATCH],
       zeroedFloats: this.used[ZEROED],
-      input: this.joinInputs(),
+      input,
       allocations: new Float64Array(allocations),
       writes: new Float64Array(this.writes),
       ops: new Float64Array(this.ops),
       reads: new Float64Array(reads),
+      output: outputFor(results),
     };
+  }
+
+  /** Passes its input's memory on to a later step. The device must have finished with it. */
+  recycle(): void {
+    if (spareStaging.length < MOST_SPARE && this.staging.length <= LARGEST_SPARE) spareStaging.push(this.staging);
   }
 
   private pushTensor(op: string, numbers: number[], tensor: Tensor): void {
@@ -111,14 +149,14 @@ export class Step {
     numbers.push(buffer, offset, rows, columns, stride);
   }
 
-  private joinInputs(): Int32Array {
-    // A copy of each piece of an upload would be garbage as large as the model.
-    if (this.inputs.size === 1) return [...this.inputs.keys()][0];
+  private stagedInput(): Int32Array {
     const floats = this.used[INPUT];
-    if (floats > staging.length && floats <= MOST_STAGED) staging = new Int32Array(Math.min(2 * floats, MOST_STAGED));
-    const input = floats <= staging.length ? staging.subarray(0, floats) : new Int32Array(floats);
-    for (const [values, offset] of this.inputs) input.set(values, offset);
-    return input;
+    if (floats > this.staging.length) {
+      const snapshots = this.staging.subarray(0, this.staged);
+      this.staging = new Int32Array(Math.ceil(1.25 * floats));
+      this.staging.set(snapshots);
+    }
+    return this.staging.subarray(0, floats);
   }
 
   private take(buffer: number, floats: number): number {
