@@ -1,8 +1,8 @@
 """Times the training of the Attentive Reader in PyTorch on a CPU, with the equations of docs/comparison.md.
 
-Each LSTM direction reads a padded batch, the backward one with every sequence reversed in place. That is exact, and lets
-oneDNN run it, which packed sequences do not. A passage is read once for all its questions, attention sees no padding,
-and the embeddings' gradients are sparse.
+Each LSTM direction reads a padded batch, the backward one with every sequence reversed in place. That is exact, and
+lets oneDNN run it, which packed sequences do not. A passage is read once for all its questions, attention sees no
+padding, and the embeddings' gradients are sparse.
 """
 
 import argparse
