@@ -56,6 +56,7 @@ const spans = join(args.work, "spans.safetensors");
 const { reader } = await trainReader({
   ...SPAN_SETTINGS,
   ...(await spanRecords()),
+  wholeContexts: true,
   vectors: args.vectors,
   device: "cpu",
   out: spans,

@@ -29,6 +29,7 @@ export interface Sources<Source> extends TableOptions {
   readonly train: Source;
   readonly valid?: Source;
   readonly signal?: AbortSignal;
+  readonly wholeContexts?: boolean;
 }
 
 /** Loaded questions of one kind, cloze or span, as training sees them. */

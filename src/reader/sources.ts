@@ -8,7 +8,7 @@ import type { Sources } from "./course.js";
 type Told = ({ readonly task: "cloze" } & Sources<ClozeSource>) | ({ readonly task: "span" } & Sources<SpanSource>);
 
 /** Tells from their starts which kind of question the data of a run holds. A list of one path is that path. */
-export async function sourcesOf({ signal, quoting, ...data }: Sources<ClozeSource | SpanSource>): Promise<Told> {
+export async function sourcesOf(data: Sources<ClozeSource | SpanSource>): Promise<Told> {
   const [train, valid] = [data.train, data.valid].map((given) =>
     isPaths(given) && given.length === 1 ? given[0] : given,
   );
@@ -21,5 +21,5 @@ export async function sourcesOf({ signal, quoting, ...data }: Sources<ClozeSourc
     const remedy = "Only those with span answers can come from several. Join the files, or keep one.";
     throw optionError(isPaths(train) ? "train" : "valid", `cloze questions come from one file. ${remedy}`);
   }
-  return { task, train, valid, signal, quoting } as Told;
+  return { ...data, task, train, valid } as Told;
 }

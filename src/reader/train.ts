@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { ClozeSource } from "../data/cloze/load.js";
 import type { SpanSource } from "../data/questions/load.js";
 import type { VectorCoverage } from "../data/vectors/vectors.js";
@@ -36,6 +37,8 @@ export interface TrainOptions
   readonly train: ClozeSource | SpanSource;
   /** Chooses the epoch that is kept. Without it, passages are set aside; with `epochs` or a preset, the last is kept. */
   readonly valid?: ClozeSource | SpanSource;
+  /** Trains on the long contexts of span data whole, at any cost in memory, where they would be cut into windows. */
+  readonly wholeContexts?: boolean;
   readonly onStart?: (plan: TrainingPlan) => void;
 }
 
@@ -77,7 +80,10 @@ interface Job {
 }
 
 export async function trainReader(options: TrainOptions): Promise<Training> {
-  checkOptions({ ...TRAINING_OPTIONS, ...TABLE_OPTIONS, ...(await settingsOptions()) }, options);
+  checkOptions(
+    { ...TRAINING_OPTIONS, ...TABLE_OPTIONS, wholeContexts: z.boolean().optional(), ...(await settingsOptions()) },
+    options,
+  );
   const { model, ...outcome } = await fit(
     async (resumed) => recipeFor(await loadJob(options, resumed), options),
     options,

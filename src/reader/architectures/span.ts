@@ -3,7 +3,7 @@
 import { z } from "zod";
 import type { Lexicon } from "../../data/cloze/lexicon.js";
 import type { Passage } from "../../data/cloze/passage.js";
-import { add, logSumExp, scale, type Tape, type Variable } from "../../nn/index.js";
+import { add, crossEntropy, logSumExp, scale, type Tape, type Variable } from "../../nn/index.js";
 import type { Parameters } from "../../nn/parameters.js";
 import type { Random } from "../../random.js";
 import { atOnce, inTurns } from "../../turns.js";
@@ -54,6 +54,15 @@ class SpanReader implements Network<ClozeWords, ClozeInput> {
 
   predict(tape: Tape, { input }: Batch<ClozeInput>): Prediction {
     return { scores: this.head.score(tape, this.read(tape, input), input.match) };
+  }
+
+  /** The network must also answer alone, or it would leave to the features what they do well enough. */
+  loss(tape: Tape, { input, answers, candidates }: Batch<ClozeInput>): Variable {
+    const read = this.read(tape, input);
+    const [alone, together] = [read, this.head.score(tape, read, input.match)].map((scores) =>
+      crossEntropy(scores, answers, { sequences: candidates }),
+    );
+    return add(together, alone);
   }
 
   rateFactor(epochs: number): number {

@@ -23,10 +23,10 @@ import { inWindows } from "./windows.js";
 
 export async function spanCourse(sources: Sources<SpanSource>, maySetAside: boolean, seed: number): Promise<Course> {
   const { train, valid, counts } = await loadData(sources, maySetAside, seed);
-  const passages = await inWindows(train);
+  const passages = sources.wholeContexts ? train : await inWindows(train);
   return {
     counts,
-    contents: { train: contentsOf(train), valid: valid && contentsOf(valid.passages) },
+    contents: { train: contentsOf(passages), valid: valid && contentsOf(valid.passages) },
     practice: 0,
     create: (_, settings, vectors) => create(settings, textsIn(passages), vectors),
     async task(model, settings, random) {
