@@ -1,14 +1,17 @@
-// An HTTP service: POST a record as JSON, and get its answers. Requests that arrive together share a batch.
-//   node service.js MODEL [PORT]
+// An HTTP service that answers questions. Requests that arrive together share a batch.
+//   node service.js [MODEL] [PORT]
+//   curl --data-binary @notes.txt 'http://127.0.0.1:8080/?question=Who+signed+it'
+// Without a question in the address, it takes a record of prepared questions as JSON.
 
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { type ClozeRecord, DynctxError, loadReader } from "dynctx";
 
 const MOST_BYTES = 1 << 20;
-const [model, port = "8080"] = process.argv.slice(2);
-const reader = await loadReader(model);
+const words = process.argv.slice(2);
+const port = words.find((word) => /^\d+$/.test(word)) ?? "8080";
+const reader = await loadReader(words.find((word) => word !== port));
 
 const server = createServer(async (request, response) => {
   const reply = (status: number, body: unknown): void => {
@@ -20,7 +23,10 @@ const server = createServer(async (request, response) => {
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   try {
-    reply(200, await reader.answer([(await json(request)) as ClozeRecord], { signal: gone.signal }));
+    const { signal } = gone;
+    const question = new URLSearchParams(request.url?.replace(/^[^?]*/, "")).get("question");
+    if (question === null) reply(200, await reader.answer([(await json(request)) as ClozeRecord], { signal }));
+    else reply(200, await reader.ask(await text(request), question, { top: 5, signal }));
   } catch (error) {
     const invalid = error instanceof SyntaxError || (error instanceof DynctxError && error.code === "INVALID_DATA");
     reply(invalid ? 400 : 500, { error: (error as Error).message });

@@ -2,50 +2,72 @@
 
 import type { Argv } from "yargs";
 import { DynctxError } from "../errors.js";
-import type { Reader, Reply } from "../index.js";
-import { DEVICE_OPTIONS, path } from "./options.js";
-import { note, noteUnknown } from "./output.js";
+import type { Reader, Reply, SearchSource } from "../index.js";
+import { optionError } from "../options.js";
+import { DEVICE_OPTIONS, MODEL_OPTION, path, THRESHOLD_OPTION } from "./options.js";
+import { counted, note, noteUnknown } from "./output.js";
 
 export function askingOptions(parser: Argv) {
   return parser
-    .positional("question", { type: "string", describe: "With [X] where the answer goes" })
-    .positional("file", { type: "string", describe: "The passage as plain text; by default, standard input" })
+    .positional("question", { type: "string", describe: "In any wording, or with [X] where the answer goes" })
+    .positional("files", {
+      type: "string",
+      array: true,
+      describe: "Text, Markdown or mail files, or folders of them",
+      defaultDescription: "standard input",
+    })
     .options({
-      text: { ...path("The passage itself, in place of a file"), conflicts: "file" },
+      text: path("The text itself, in place of files"),
       entity: {
-        ...path('A candidate, in place of the names found; repeat it, and join short forms as "A B|B"'),
+        ...path('A candidate, and then only these compete; repeat it, and join short forms as "A B|B"'),
         array: true,
       },
-      model: { ...path("A model from dynctx-train"), defaultDescription: "the built-in one" },
+      ...THRESHOLD_OPTION,
+      model: MODEL_OPTION,
       ...DEVICE_OPTIONS,
     });
 }
 
 interface Asking {
   readonly question?: string;
-  readonly file?: string;
+  readonly files?: readonly string[];
   readonly text?: string;
   readonly entity?: readonly string[];
   readonly top?: number;
+  readonly threshold?: number;
 }
 
-export async function askAbout(reader: Reader, { question = "", file, text, entity, top }: Asking): Promise<Reply> {
+export async function askAbout(reader: Reader, args: Asking): Promise<Reply> {
+  const { question = "", entity, top, threshold } = args;
   const entities = entity?.map((names) => names.split("|"));
-  const reply = await reader.ask(text ?? (await passageIn(file)), question, { entities, top });
+  const reply = await reader.ask(await sourceOf(args), question, { entities, top, threshold });
+  const skipped = Object.entries(reply.skipped);
+  if (skipped.length > 0) {
+    const files = counted(skipped.reduce((sum, [, count]) => sum + count, 0), "file");
+    note(`Skipped ${files} (${skipped.map(([kind, count]) => `${count} ${kind}`).join(", ")}). Only UTF-8 text, Markdown and mail are read.`);
+  }
   if (reply.absent.length > 0) note(`Not in the text: ${reply.absent.join(", ")}.`);
-  noteUnknown(reply);
+  if (reply.unknownLanguage && !entities) {
+    note("The model does not know this language. Name the candidates with --entity, or give a --model that was trained on it.");
+  } else noteUnknown(reply);
   return reply;
 }
 
 /** Standard input may be a file too. */
-export function passageFile({ file, text }: Asking): string | undefined {
-  if (text !== undefined) return undefined;
-  return file && file !== "-" ? file : "/dev/stdin";
+export function filesOf({ files = [], text }: Asking): string[] {
+  if (text !== undefined) return [];
+  return (files.length > 0 ? files : ["-"]).map((file) => (file === "-" ? "/dev/stdin" : file));
 }
 
-async function passageIn(file?: string): Promise<string> {
-  const { readText } = await import("../io/lines.js");
-  if (file && file !== "-") return readText(file);
-  if (!process.stdin.isTTY) return readText("standard input", process.stdin);
-  throw new DynctxError("INVALID_OPTION", "No passage. Name a file after the question, pass --text, or pipe it in.");
+async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
+  if (text === undefined) {
+    return Promise.all([...new Set(files.length > 0 ? files : ["-"])].map((file) => (file === "-" ? piped() : { path: file })));
+  }
+  if (files.length > 0) throw optionError("text", "it stands in place of files. Give one or the other.");
+  return text;
+}
+
+async function piped(): Promise<string> {
+  if (!process.stdin.isTTY) return (await import("../io/lines.js")).readText("standard input", process.stdin);
+  throw new DynctxError("INVALID_OPTION", "No text. Name a file or folder after the question, pass --text, or pipe it in.");
 }

@@ -82,11 +82,19 @@ export function deviceOf({ device, precision, threads }: DeviceOptions): DeviceO
   return { device, precision, threads };
 }
 
+export const MODEL_OPTION = { ...path("A model from dynctx-train"), defaultDescription: "the built-in one" };
+
+export const THRESHOLD_OPTION = {
+  threshold: number("The least probability at which to answer; 0 always does", "unless no answer is likelier"),
+};
+
 export function answeringOptions(parser: Argv) {
   return parser
     .positional("data", { type: "string", demandOption: true, describe: "Questions: a file, a folder or an archive" })
     .options({
-      model: { ...path("A model from dynctx-train"), demandOption: true },
+      model: MODEL_OPTION,
+      ...THRESHOLD_OPTION,
+      ...QUOTING_OPTION,
       split: choice("Which to take from a download that holds several", SPLITS, "test"),
       batch: number("Questions a batch", DEFAULT_ANSWERING_BATCH),
       ...DEVICE_OPTIONS,

@@ -16,8 +16,11 @@ export interface StoredReader {
   readonly weights: Weights;
   /** The file that it came from, for messages. */
   readonly path?: string;
+  /** The precision that `auto` answers in where the hardware has it, or several with the best first. */
+  readonly answeringPrecision?: string | readonly string[];
 }
 
+const precisionSchema = z.object({ answeringPrecision: z.union([z.string(), z.array(z.string())]).optional() });
 const nameSchema = z.object({ architecture: z.string().default("entity") });
 
 export function builtInPath(): string {
@@ -28,7 +31,8 @@ export async function readReader(path: string): Promise<StoredReader> {
   const file = await readModelFile(path, "reader", (read) => read);
   try {
     const description = await descriptionIn(file);
-    return { description, weights: await learntOf(description, file.weights), path };
+    const { answeringPrecision } = validate(precisionSchema, file.options, DAMAGED);
+    return { description, weights: await learntOf(description, file.weights), path, answeringPrecision };
   } catch (error) {
     throw located("INVALID_MODEL", path, error);
   }
@@ -43,12 +47,13 @@ async function descriptionIn(file: Required<ModelFile>): Promise<Description> {
   return architecture.restore(file, validate(settingsSchemaOf(architecture).extend(shape), file.options, DAMAGED));
 }
 
-export async function writeReader(path: string, { description, weights }: StoredReader): Promise<void> {
+export async function writeReader(path: string, stored: StoredReader): Promise<void> {
+  const { description, weights, answeringPrecision } = stored;
   const { settings, vocabulary } = description;
   const own = (await architectureOf(settings)).store?.(description);
   return writeModelFile(path, {
     kind: "reader",
-    options: { architecture: architectureNameOf(settings.variant), ...settings, ...own?.options },
+    options: { architecture: architectureNameOf(settings.variant), ...settings, ...own?.options, answeringPrecision },
     vocabulary: vocabulary.tokens,
     weights: new Map([...weights, ...(own?.weights ?? [])]),
     bytes: own?.bytes,

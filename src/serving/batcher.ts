@@ -38,16 +38,19 @@ export class Batcher<Item, Result> {
   async *results(groups: Iterable<readonly Item[]>, signal?: AbortSignal): AsyncGenerator<Result[]> {
     throwIfAborted(signal);
     const call = Symbol();
-    const submit = (items: readonly Item[]): Promise<Result[]> =>
-      new Promise((resolve, reject) => {
-        const tokens = items.reduce((sum, item) => sum + this.work.tokensOf(item), 0);
-        this.waiting.push({ call, items, tokens, signal, resolve, reject });
-        this.schedule();
-      });
-    for await (const results of pipeline(groups, submit)) {
+    for await (const results of pipeline(groups, (items) => this.submit(items, signal, call))) {
       throwIfAborted(signal);
       yield results;
     }
+  }
+
+  /** The results of one group. Two groups of one `call` never share a batch. */
+  submit(items: readonly Item[], signal?: AbortSignal, call = Symbol()): Promise<Result[]> {
+    return new Promise((resolve, reject) => {
+      const tokens = items.reduce((sum, item) => sum + this.work.tokensOf(item), 0);
+      this.waiting.push({ call, items, tokens, signal, resolve, reject });
+      this.schedule();
+    });
   }
 
   /** Each batch is built in a turn of its own, after the calls that arrive in this one. */

@@ -2,12 +2,12 @@ import { DynctxError } from "../../errors.js";
 import { checkNotInputs } from "../../io/overwriting.js";
 import { SPLITS } from "../../io/splits.js";
 import { percent } from "../../report/markup.js";
-import { askAbout, askingOptions, passageFile } from "../asking.js";
-import { choice, command, deviceOf, path } from "../options.js";
+import { askAbout, askingOptions, filesOf } from "../asking.js";
+import { choice, command, deviceOf, path, QUOTING_OPTION } from "../options.js";
 import { note } from "../output.js";
 
 export const explain = command({
-  command: "explain [question] [file]",
+  command: "explain [question] [files..]",
   describe: "Write an HTML page that shows how a question was answered",
   takesDash: true,
   builder: (parser) =>
@@ -20,27 +20,26 @@ export const explain = command({
       },
       id: { ...path("Which of them"), implies: "data", defaultDescription: "the first" },
       split: { ...choice("Which to take from a download that holds several", SPLITS, "test"), implies: "data" },
+      ...QUOTING_OPTION,
     }),
   async handler(args) {
     if (args.question === undefined && args.data === undefined) {
       throw new DynctxError("INVALID_OPTION", "Nothing to explain. Give a question and its passage, or --data.");
     }
-    const [{ explanationPage, loadQuestions, loadReader }, { withOutputs }, { writeAtomically }] = await Promise.all([
+    const [{ explanationPage, loadReader }, { withOutputs }, { writeAtomically }] = await Promise.all([
       import("../../index.js"),
       import("../../io/outputs.js"),
       import("../../io/files.js"),
     ]);
-    await checkNotInputs([args.out], [args.model, args.data ?? passageFile(args)], [args.data]);
+    await checkNotInputs([args.out], [args.model, ...(args.data === undefined ? filesOf(args) : [])], [args.data]);
     await withOutputs([args.out], args, async () => {
       const reader = await loadReader(args.model, deviceOf(args));
-      const reply =
-        args.data === undefined
-          ? await askAbout(reader, args)
-          : await reader.explain(await loadQuestions(args.data, { split: args.split }), { id: args.id });
+      const { data, id, split, quoting, threshold } = args;
+      const reply = await (data === undefined ? askAbout(reader, args) : reader.explain(data, { id, split, quoting, threshold }));
       await writeAtomically(args.out, explanationPage(reply));
-      note(
-        `${args.out} explains the answer ${JSON.stringify(reply.answer)} (${percent(reply.candidates[0].probability)}).`,
-      );
+      const { answer, candidates } = reply;
+      const what = answer === null ? "why there is no answer" : `the answer ${JSON.stringify(answer)} (${percent(candidates[0].probability)})`;
+      note(`${args.out} explains ${what}.`);
     });
   },
 });

@@ -3,9 +3,12 @@
 import { checkArgument } from "../../options.js";
 import { escaped, percent } from "../../report/markup.js";
 import type { Span } from "../../text/words.js";
-import type { AttendedSentence, Evidence, RankedName, Reply } from "./reply.js";
+import { placeName } from "../search/document.js";
+import type { AttendedSentence, Evidence, RankedName, ReadPassage, Reply } from "./reply.js";
 
 const MOST_CANDIDATES = 20;
+/** The characters by which a passage is listed. */
+const OPENING = 200;
 
 const STYLE = `
 :root { color-scheme: light dark; --network: #2f7fd1; --match: #d9771a; --state: #2e9e6b; --line: #8884; --quiet: light-dark(#5c6370, #a6adb8) }
@@ -33,6 +36,10 @@ label .share { text-align: right }
 .match { --colour: var(--match) }
 .stateShare { --colour: var(--state) }
 .right { color: var(--state); font-weight: 600 }
+.answer { font-size: 1.25rem; color: inherit }
+.none { display: grid; grid-template-columns: 1fr 4.5rem; gap: .5rem; align-items: center; margin-top: .5rem; padding: .5rem .5rem 0; border-top: 1px solid var(--line) }
+.none .share { text-align: right }
+blockquote { margin: 0 0 1.5rem; padding-left: 1rem; border-left: 3px solid var(--line); white-space: pre-wrap }
 aside { margin-top: 2rem }
 aside td[dir] span { background: color-mix(in srgb, var(--network) var(--heat), transparent) }`;
 
@@ -43,7 +50,7 @@ type Column = keyof typeof COLUMNS;
 export function explanationPage(reply: Reply): string {
   const isReply = typeof reply?.question === "string" && Array.isArray(reply.candidates);
   checkArgument("reply", reply, isReply, "what ask or explain resolves to");
-  const { question, answer, expected, candidates, attended, mostlyUnknown, unknownShare } = reply;
+  const { question, answer, noAnswer, expected, candidates, passages, attended, mostlyUnknown, unknownShare } = reply;
   const shown = candidates.filter(({ name }, at) => at < MOST_CANDIDATES || name === expected);
   const warning = `<p role="note">The model does not know ${percent(unknownShare)} of these words.</p>`;
   return `<!doctype html>
@@ -56,28 +63,32 @@ export function explanationPage(reply: Reply): string {
 ${shown.map((_, at) => `main:has(#choice${at}:checked) #evidence${at}`).join(",\n")} { display: block }
 </style>
 <h1>${escaped(question)}</h1>
+${passages || answer === null ? `<p class="answer">${answer === null ? "No answer." : `<mark dir="auto">${escaped(answer)}</mark>`}</p>` : ""}
 ${typeof expected === "string" ? verdict(answer, expected) : ""}
-${mostlyUnknown ? warning : ""}
+${reply.unknownLanguage ? '<p role="note">The model does not know this language.</p>' : mostlyUnknown ? warning : ""}
 <main>
 <fieldset><legend>${shown.length < candidates.length ? `${shown.length} of ${candidates.length} candidates` : "Candidates"}</legend>
 ${shown.map((candidate, at) => choice(candidate, at, expected)).join("\n")}
+${typeof noAnswer === "number" ? `<div class="none">No answer${bar(noAnswer)}</div>` : ""}
 </fieldset>
-${shown.map(section).join("\n")}
+${shown.map((candidate, at) => (passages ? inItsText(candidate, at, passages) : section(candidate, at))).join("\n")}
 </main>
 ${attended ? heatMap(attended) : ""}
+${passages && passages.length > 1 ? passageTable(passages) : ""}
 <footer>${notesOn(reply).join(" ")}</footer>
 </html>
 `;
 }
 
-function verdict(answer: string, expected: string): string {
+function verdict(answer: string | null, expected: string): string {
   const right = `<bdi class="right">${escaped(expected)}</bdi>`;
   const met =
     answer === expected ? `The model is right: ${right}.` : `The model is wrong. The right answer is ${right}.`;
   return `<p role="status">${met}</p>`;
 }
 
-function notesOn({ attended, candidates: [{ sentences }] }: Reply): string[] {
+function notesOn({ attended, passages, candidates: [{ sentences }] }: Reply): string[] {
+  if (passages) return ["A probability is the chance that the answer is exactly these words. Choose a candidate to see it in its text."];
   if (attended) return ["Attention shares 100% among all sentences. A word is darker the more of it the word has."];
   if (columnsOf(sentences).length === 0) return ["This model has no attention to show."];
   const attention = `Each kind of attention shares 100% among the chosen candidate's sentences. It shows where that part of
@@ -135,7 +146,39 @@ ${byway === null ? "" : row({ attention: byway }, '<td class="byway">The byway: 
 </section>`;
 }
 
-function marked(sentence: Evidence): string {
+/** Each passage that mentions a candidate, the best first. One that was not read is shown by its sentence. */
+function inItsText({ name, sentences }: RankedName, at: number, passages: readonly ReadPassage[]): string {
+  const byText = new Map<ReadPassage | Evidence, { place: Evidence; mentions: Span[] }>();
+  for (const sentence of sentences) {
+    const { document, start, end, mentions } = sentence;
+    const around = passages.find((one) => one.document === document && one.start <= start && end <= one.end) ?? sentence;
+    if (!byText.has(around)) byText.set(around, { place: sentence, mentions: [] });
+    byText.get(around)?.mentions.push(...mentions);
+  }
+  const quotes = [...byText].map(
+    ([around, { place, mentions }]) => `<p><bdi>${escaped(placeName(place))}</bdi></p>
+<blockquote dir="auto">${marked({ ...around, mentions: mentions.sort((a, b) => a.start - b.start) })}</blockquote>`,
+  );
+  return `<section id="evidence${at}">
+<h2>${escaped(name)}</h2>
+${quotes.join("\n")}
+</section>`;
+}
+
+function passageTable(passages: readonly ReadPassage[]): string {
+  const rows = passages.map((passage) => {
+    const opening = passage.text.length > OPENING ? `${[...passage.text].slice(0, OPENING).join("")}…` : passage.text;
+    const place = `<bdi class="byway">${escaped(placeName(passage))}</bdi>`;
+    return `<tr><td class="attention">${bar(passage.probability)}</td><td>${place}<div dir="auto">${escaped(opening)}</div></td></tr>`;
+  });
+  return `<aside><h2>The passages that were read</h2>
+<table>
+<tr><th>Has the answer</th><th>Passage</th></tr>
+${rows.join("\n")}
+</table></aside>`;
+}
+
+function marked(sentence: Pick<Evidence, "text" | "start" | "end" | "mentions">): string {
   return wrapped(sentence, sentence.mentions, (html) => `<mark>${html}</mark>`);
 }
 

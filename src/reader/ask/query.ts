@@ -5,12 +5,13 @@ import { ClozeSet } from "../../data/cloze/load.js";
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Id } from "../../data/cloze/record.js";
 import { BLANK } from "../../data/tokens.js";
-import { option } from "../../errors.js";
-import { checkLimit, InputError, located } from "../../io/input.js";
+import { type DynctxError, option } from "../../errors.js";
+import { checkLimit, InputError } from "../../io/input.js";
 import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
 import { type GivenEntity, MarkedText, namesIn, spaced, type Token } from "../../text/marked-text.js";
 import type { Span } from "../../text/words.js";
+import { inTurns } from "../../turns.js";
 import { spell, spellQuestion } from "../cloze/spelling.js";
 
 export interface Query {
@@ -27,30 +28,35 @@ export interface Query {
 
 const ASKING_WORDS = new Set(["who", "whom", "what", "where"]);
 
-export function queryOfText(text: string, question: string, entities?: readonly GivenEntity[]): Query {
-  try {
-    if (typeof text !== "string" || typeof question !== "string") {
-      throw new InputError("give the text and then the question, both as strings.");
-    }
-    checkLimit(text.length + question.length, LIMITS.textCharacters, "characters", "Split the text.");
-    const marked = new MarkedText(text, entities);
-    const names = namesIn(marked.sentences, marked.names);
-    if (Object.keys(names).length === 0) throw new InputError(whyNoName(marked, entities));
-    const set = new ClozeSet();
-    const passage = marked.sentences.map(({ tokens }) => spaced(tokens));
-    set.add({ passage, names, questions: [{ question: withBlank(marked.markQuestion(question)) }] }, "the question");
-    const found = new Set(Object.values(names));
-    return {
-      passage: set.passages[0],
-      lexicon: set.lexicon,
-      text,
-      question,
-      sentences: marked.sentences.map(({ tokens }) => tokens),
-      absent: entities ? marked.names.filter((name) => !found.has(name)) : [],
-    };
-  } catch (error) {
-    throw located("INVALID_DATA", "Cannot answer", error);
-  }
+/** A text with its names marked. */
+export interface NamedText {
+  readonly text: string;
+  readonly marked: MarkedText;
+  /** By marker, those that the text mentions. */
+  readonly names: Record<string, string>;
+  readonly entities?: readonly GivenEntity[];
+}
+
+export async function findNames(text: string, entities?: readonly GivenEntity[], signal?: AbortSignal): Promise<NamedText> {
+  checkLimit(text.length, LIMITS.textCharacters, "characters", "Split the text.");
+  const marked = await inTurns(MarkedText.reading(text, entities, LIMITS.passageTokens), signal);
+  return { text, marked, names: namesIn(marked.sentences, marked.names), entities };
+}
+
+export function queryOfText({ text, marked, names, entities }: NamedText, question: string): Query {
+  if (Object.keys(names).length === 0) throw new InputError(whyNoName(marked, entities));
+  const set = new ClozeSet();
+  const passage = marked.sentences.map(({ tokens }) => spaced(tokens));
+  set.add({ passage, names, questions: [{ question: withBlank(marked.markQuestion(question)) }] }, "the question");
+  const found = new Set(Object.values(names));
+  return {
+    passage: set.passages[0],
+    lexicon: set.lexicon,
+    text,
+    question,
+    sentences: marked.sentences.map(({ tokens }) => tokens),
+    absent: entities ? marked.names.filter((name) => !found.has(name)) : [],
+  };
 }
 
 function whyNoName({ sentences }: MarkedText, entities?: readonly GivenEntity[]): string {
@@ -93,8 +99,9 @@ export function queryOfSet({ passages, lexicon, name }: ClozeSet, id?: Id): Quer
     const question = spellQuestion(asked, passage, lexicon);
     return { passage, lexicon, text, question, sentences, absent: [] };
   }
-  throw optionError(
-    "id",
-    `${name} has no question${id === undefined ? "" : ` "${id}"`}. dynctx answer prints the ids.`,
-  );
+  throw noSuchQuestion(name, id);
+}
+
+export function noSuchQuestion(data: string, id?: Id): DynctxError {
+  return optionError("id", `${data} has no question${id === undefined ? "" : ` "${id}"`}. dynctx answer prints the ids.`);
 }

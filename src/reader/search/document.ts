@@ -1,3 +1,5 @@
+import type { Span } from "../../text/words.js";
+
 /** Characters between two places whose line is remembered. */
 const STRIDE = 4096;
 
@@ -8,6 +10,18 @@ export interface DocumentOrigin {
   readonly decoded?: boolean;
   /** Which message of a mailbox it is, from 1. */
   readonly message?: number;
+}
+
+/** Where a stretch of text stands. `start` and `end` count UTF-16 units of its document, as `slice` does. */
+export interface Place extends Span {
+  /** Which of the given texts, files and messages, from 0. */
+  readonly document: number;
+  /** The file's path, or the name given with a text. */
+  readonly file: string | null;
+  /** From 1. */
+  readonly line: number;
+  /** For mail, which message of the file, from 1. Offsets and lines then count in the message as a person sees it. */
+  readonly message: number | null;
 }
 
 /** One text, file or message. Offsets into `text` count UTF-16 units, after any byte order mark of a file. */
@@ -21,8 +35,15 @@ export class SearchDocument implements DocumentOrigin {
   constructor(
     readonly text: string,
     { file, decoded = false, message }: DocumentOrigin = {},
+    /** Its place among the texts, files and messages that were given, from 0. */
+    readonly index = 0,
   ) {
     [this.file, this.decoded, this.message] = [file, decoded, message];
+  }
+
+  placeOf(start: number, end: number): Place {
+    const { index: document, file = null, decoded, message = 1 } = this;
+    return { start, end, document, file, line: this.lineAt(start), message: decoded ? message : null };
   }
 
   /** From 1. */
@@ -41,4 +62,10 @@ export class SearchDocument implements DocumentOrigin {
     for (let at = part.indexOf(this.lineEnd); at >= 0; at = part.indexOf(this.lineEnd, at + 1)) count++;
     return count;
   }
+}
+
+/** As editors and terminals take it: `notes.txt:12`. A line of decoded mail is not the file's, so it is not written so. */
+export function placeName({ file, line, message }: Place): string {
+  if (message !== null) return `${file}, message ${message}`;
+  return file === null ? `line ${line}` : `${file}:${line}`;
 }

@@ -1,5 +1,8 @@
 import { basename } from "node:path";
 import { throwIfAborted, unlessAborted } from "../../errors.js";
+import { SIGNAL_OPTION } from "../../option-types.js";
+import { checkOptions } from "../../options.js";
+import type { CallOptions } from "../../serving/loaded-model.js";
 import type { Span } from "../../text/words.js";
 import { inTurns, type Pausable } from "../../turns.js";
 import { Bm25Index } from "./bm25.js";
@@ -28,6 +31,7 @@ const NAME_CHARACTERS = 100;
 
 /** Documents that are cut into passages and indexed, for any number of questions. */
 export class PreparedText {
+  /** @internal */
   constructor(
     readonly documents: readonly SearchDocument[],
     /** In the order of the documents. There is at least one. */
@@ -37,11 +41,17 @@ export class PreparedText {
     private readonly index?: Bm25Index,
   ) {}
 
-  /** The best `count` passages, or all if there are fewer. Among equals the earlier comes first. */
-  search(question: string, count: number): RankedPassage[] {
+  /**
+   * The best `count` passages, or all if there are fewer. Among equals the earlier comes first. With `needed`, only
+   * those that have one of its words, unless there is just one passage.
+   * @internal
+   */
+  search(question: string, count: number, needed?: string): RankedPassage[] {
+    const allowed = needed === undefined ? undefined : this.index?.score(needed);
     const scores = this.index?.score(question.slice(0, QUESTION_CHARACTERS)) ?? [0];
     const best: RankedPassage[] = [];
     for (let at = 0; at < scores.length; at++) {
+      if (allowed?.[at] === 0) continue;
       const score = scores[at];
       let place = best.length;
       while (place > 0 && best[place - 1].score < score) place--;
@@ -54,10 +64,11 @@ export class PreparedText {
 }
 
 /** A string is the text itself, and `{ path }` a file or a folder. */
-export async function prepareText(
-  source: SearchSource,
-  { signal }: { readonly signal?: AbortSignal } = {},
-): Promise<PreparedText> {
+export async function prepareText(source: SearchSource, options: CallOptions = {}): Promise<PreparedText> {
+  return prepared(source, checkOptions(SIGNAL_OPTION, options).signal);
+}
+
+export async function prepared(source: SearchSource, signal?: AbortSignal): Promise<PreparedText> {
   throwIfAborted(signal);
   if (source instanceof PreparedText) return source;
   const gathering = new Gathering(signal);

@@ -7,7 +7,7 @@ import { hasCode, throwIfAborted } from "../../errors.js";
 import { type Chunks, readBytes } from "../../io/bytes.js";
 import { endingOf, fileError } from "../../io/files.js";
 import { checkLimit, InputError, invalidData, located } from "../../io/input.js";
-import { checkArgument } from "../../options.js";
+import { mismatch } from "../../options.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import { type DocumentOrigin, SearchDocument } from "./document.js";
 import { messagesIn, readMail } from "./mail.js";
@@ -34,6 +34,7 @@ export class Gathering {
   /** How many of the folders' files were not read, by their ending, "no ending" or "unreadable". */
   readonly skipped = new Map<string, number>();
   private characters = 0;
+  private given = 0;
   private readonly seen = new Set<string>();
 
   constructor(private readonly signal?: AbortSignal) {}
@@ -41,7 +42,8 @@ export class Gathering {
   async add(part: TextPart): Promise<void> {
     const { text, name, path }: Record<string, unknown> = typeof part === "string" ? { text: part } : Object(part);
     const isText = typeof text === "string" && (name === undefined || typeof name === "string");
-    checkArgument("text", part, isText || typeof path === "string", "a string, { text, name } or { path }");
+    if (!isText && typeof path !== "string")
+      throw invalidData(`The text: ${mismatch("a string, { text, name } or { path }", part)}.`);
     const place = `${isText ? (name ?? "The text") : path}`;
     try {
       if (isText) this.keep(text, { file: name as string | undefined });
@@ -133,7 +135,8 @@ export class Gathering {
   private keep(text: string, origin: DocumentOrigin): void {
     this.checkRoom(text);
     this.characters += text.length;
-    if (/\S/.test(text)) this.documents.push(new SearchDocument(text, origin));
+    if (/\S/.test(text)) this.documents.push(new SearchDocument(text, origin, this.given));
+    this.given++;
   }
 
   private checkRoom(text: string): void {

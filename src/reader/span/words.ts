@@ -70,6 +70,11 @@ export class Word {
   get isCapitalised(): boolean {
     return this.shape >= ONE_CAPITAL && this.shape <= CAPITALISED;
   }
+
+  /** Whether it is letters that start without a capital. */
+  get isPlain(): boolean {
+    return this.shape > CAPITALISED;
+  }
 }
 
 /** A model's words: folded, the most frequent first. */

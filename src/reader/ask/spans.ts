@@ -1,0 +1,78 @@
+// The reply of a reader that answers with any stretch of a text, or with nothing.
+
+import { InputError } from "../../io/input.js";
+import { sentenceAround } from "../../text/sentences.js";
+import type { PreparedText } from "../search/prepared-text.js";
+import { type Finding, type Found, find, isAnswered, PASSAGES_READ } from "../span/finding.js";
+import { familiarityWith } from "../span/language.js";
+import type { PassageReader } from "../span/reading.js";
+import { BLANK_ROW } from "../span/words.js";
+import { type AskOptions, type Evidence, placed, type RankedName, type Reply } from "./reply.js";
+
+export async function replyWithSpan(
+  reader: PassageReader,
+  text: PreparedText,
+  question: string,
+  options: AskOptions,
+): Promise<Reply> {
+  const { entities, top, threshold, states, signal } = options;
+  const asked = reader.wordsOf(question);
+  const blanks = asked.filter(({ row }) => row === BLANK_ROW).length;
+  if (blanks > 1) throw new InputError("the question has more than one blank. Write [X] once, where the answer goes.");
+  const mentioning = text.search(question, PASSAGES_READ, entities?.flat().join(" "));
+  const finding = await find([reader], mentioning.length > 0 ? mentioning : text.search(question, 1), question, signal);
+  const { readings, shares, unknownLanguage } = finding;
+  if (readings.length === 0) throw new InputError("the text is empty.");
+
+  const named =
+    (entities || blanks > 0) &&
+    (await (await import("./named-spans.js")).weighNames(reader.model, text, finding, blanks > 0 ? question : undefined, options));
+  const { names = [], others = finding.candidates, absent = [] } = named || {};
+  // In a language that it does not know it can still match words, but not tell whether they answer.
+  const onlyChooses = unknownLanguage && entities !== undefined;
+  const answered = onlyChooses ? 1 : 1 - finding.noAnswer;
+  const candidates = [...names, ...others.slice(0, top).map(rankedSpan)]
+    .sort((a, b) => b.probability - a.probability)
+    .slice(0, top)
+    .map((one) => ({
+      ...one,
+      probability: one.probability * answered,
+      ...(states && { sentences: one.sentences.map((sentence) => ({ ...sentence, state: null })) }),
+    }));
+  const judged: Finding = onlyChooses ? { ...finding, noAnswer: 0, unknownLanguage: false } : finding;
+  return {
+    question,
+    answer: isAnswered(judged, candidates[0].probability, threshold) ? candidates[0].name : null,
+    noAnswer: onlyChooses ? null : finding.noAnswer,
+    expected: null,
+    candidates,
+    passages: readings
+      .map(({ passage: { document, start, end, text }}, at) => ({ text, probability: shares[at] * answered, ...document.placeOf(start, end) }))
+      .sort((a, b) => b.probability - a.probability),
+    attended: null,
+    absent,
+    ...familiarityWith([asked, ...readings.map(({ tokens }) => tokens.words)]),
+    unknownLanguage,
+    skipped: Object.fromEntries(text.skipped),
+  };
+}
+
+/** Each sentence has the best of the mentions in it. */
+function rankedSpan({ name, share, mentions }: Found): RankedName {
+  const sentences: Evidence[] = [];
+  for (const mention of mentions) {
+    const { text, document, start: offset } = mention.reading.passage;
+    const [start, end] = [offset + mention.start, offset + mention.end];
+    if (sentences.some((one) => one.document === document.index && one.start < end && start < one.end)) continue;
+    const around = sentenceAround(text, mention);
+    sentences.push({
+      text: text.slice(around.start, around.end),
+      ...document.placeOf(offset + around.start, offset + around.end),
+      mentions: [{ start, end }],
+      attention: null,
+      match: null,
+      stateShare: null,
+    });
+  }
+  return placed(name, share, sentences);
+}

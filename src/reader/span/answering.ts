@@ -1,0 +1,119 @@
+import type { SpanPassage, SpanQuestion, SpanSet } from "../../data/questions/load.js";
+import { throwIfAborted } from "../../errors.js";
+import { located } from "../../io/input.js";
+import { pipeline } from "../../runtime/pipeline.js";
+import type { Span } from "../../text/words.js";
+import type { ThresholdOption } from "../ask/reply.js";
+import type { AnswerOptions } from "../cloze/answering.js";
+import type { Familiarity } from "../cloze/familiarity.js";
+import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
+import { type PreparedText, prepared } from "../search/prepared-text.js";
+import { find, isAnswered, PASSAGES_READ } from "./finding.js";
+import { familiarityWith } from "./language.js";
+import type { PassageReader } from "./reading.js";
+import { matchOf } from "./scoring.js";
+
+/** `name` is `context.slice(start, end)`. */
+export interface SpanCandidate extends Span {
+  readonly name: string;
+  readonly probability: number;
+}
+
+export interface SpanAnswer {
+  readonly id: string | number;
+  /** The most probable candidate, or null if the reader abstains. */
+  readonly answer: string | null;
+  /** The chance that the context has no answer. */
+  readonly noAnswer: number;
+  /** The most probable first, also when `answer` is null. */
+  readonly candidates: readonly SpanCandidate[];
+}
+
+export interface DetailedSpanAnswer extends SpanAnswer {
+  readonly question: string;
+  /** The right answers: none if the question has no answer, and null if the data does not say. */
+  readonly expected: readonly string[] | null;
+  /** Whether `answer` matches one exactly, and its F1. Null if the data does not say. */
+  readonly correct: boolean | null;
+  readonly f1: number | null;
+}
+
+export interface Answered {
+  readonly question: SpanQuestion;
+  readonly answer: SpanAnswer;
+}
+
+interface Job {
+  readonly passage: SpanPassage;
+  readonly question: SpanQuestion;
+}
+
+/** For sizing a batch before its texts are tokenised. */
+const [CHARACTERS_A_TOKEN, TOKENS_A_PASSAGE] = [5, 200];
+
+const SAMPLE = { contexts: 200, characters: 1000 };
+
+/** Yields every question in the data's order, a batch at a time. Several readers answer as one. */
+export async function* answerSpans(
+  readers: readonly PassageReader[],
+  set: Pick<SpanSet, "name" | "passages">,
+  { batch = DEFAULT_ANSWERING_BATCH, threshold, signal, onProgress }: AnswerOptions & ThresholdOption,
+): AsyncGenerator<Answered[]> {
+  const jobs = set.passages
+    .flatMap((passage) => passage.questions.map((question) => ({ passage, question })))
+    .sort((a, b) => a.question.place - b.question.place);
+  const texts = new Map<SpanPassage, Promise<PreparedText>>();
+  const answerOne = async ({ passage, question }: Job): Promise<Answered> => {
+    const text = texts.get(passage) ?? prepared(passage.context, signal);
+    if (question === passage.questions.at(-1)) texts.delete(passage);
+    else texts.set(passage, text);
+    try {
+      const finding = await find(readers, (await text).search(question.question, PASSAGES_READ), question.question, signal);
+      const { noAnswer } = finding;
+      const candidates = finding.candidates.map(({ name, share, mentions: [{ start, end, reading }] }) => {
+        const offset = reading.passage.start;
+        return { name, probability: share * (1 - noAnswer), start: offset + start, end: offset + end };
+      });
+      const [best] = candidates;
+      const answer = best && isAnswered(finding, best.probability, threshold) ? best.name : null;
+      return { question, answer: { id: question.id, answer, noAnswer, candidates } };
+    } catch (error) {
+      throw located("INVALID_DATA", `${set.name} (id ${question.id})`, error);
+    }
+  };
+  let done = 0;
+  for await (const some of pipeline(batchesOf(jobs, batch, readers[0].batchTokens), (one) => Promise.all(one.map(answerOne)))) {
+    throwIfAborted(signal);
+    done += some.length;
+    onProgress?.({ done, total: jobs.length });
+    yield some;
+  }
+}
+
+function* batchesOf(jobs: readonly Job[], mostQuestions: number, mostTokens: number): Generator<Job[]> {
+  let [batch, tokens]: [Job[], number] = [[], 0];
+  for (const job of jobs) {
+    const own = Math.min(job.passage.context.length / CHARACTERS_A_TOKEN, PASSAGES_READ * TOKENS_A_PASSAGE);
+    const cost = own + job.question.question.length / CHARACTERS_A_TOKEN;
+    if (batch.length === mostQuestions || (batch.length > 0 && tokens + cost > mostTokens)) {
+      yield batch;
+      [batch, tokens] = [[], 0];
+    }
+    batch.push(job);
+    tokens += cost;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+export function withDetails({ question: { question, answers, labelled }, answer }: Answered): DetailedSpanAnswer {
+  const expected = labelled ? [...new Set(answers.map(({ text }) => text))] : null;
+  const match = expected && matchOf(answer.answer, expected);
+  return { ...answer, question, expected, correct: match && match.exact === 1, f1: match?.f1 ?? null };
+}
+
+/** It goes by the start of a few hundred contexts from all over the set, which is enough to tell a language. */
+export function familiarityOfSpans(reader: PassageReader, { passages }: SpanSet): Familiarity {
+  const stride = Math.ceil(passages.length / SAMPLE.contexts);
+  const sample = passages.filter((_, at) => at % stride === 0).flatMap(({ context, questions }) => [context, questions[0].question]);
+  return familiarityWith(sample.map((text) => reader.wordsOf(text.slice(0, SAMPLE.characters))));
+}

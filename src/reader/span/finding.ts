@@ -1,0 +1,83 @@
+// From what the passages say to one answer, or none.
+
+import type { Span } from "../../text/words.js";
+import type { RankedPassage } from "../search/prepared-text.js";
+import { CALIBRATION, weighPassages, weighSpans } from "./calibration.js";
+import { isUnknownLanguage } from "./language.js";
+import { type PassageReader, type Reading, read } from "./reading.js";
+
+/** Of a longer text, the best by BM25. They hold the answer nineteen times in twenty. */
+export const PASSAGES_READ = 8;
+/** Beyond the first few, candidates are listed down to this share. */
+const LISTED = { always: 5, least: 0.001 };
+
+/** A span of a passage's text. Every `share` is a probability given that the text has an answer. */
+export interface Mention extends Span {
+  readonly reading: Reading;
+  readonly share: number;
+}
+
+export interface Found {
+  readonly name: string;
+  readonly share: number;
+  /** The best first. */
+  readonly mentions: readonly Mention[];
+}
+
+export interface Finding {
+  readonly readings: readonly Reading[];
+  readonly shares: readonly number[];
+  readonly noAnswer: number;
+  readonly unknownLanguage: boolean;
+  /** The best first. There are none only if the text has no token. */
+  readonly candidates: readonly Found[];
+}
+
+export async function find(
+  readers: readonly PassageReader[],
+  passages: readonly RankedPassage[],
+  question: string,
+  signal?: AbortSignal,
+): Promise<Finding> {
+  const readings = await read(readers, passages, question, signal);
+  if (readings.length === 0) return { readings, shares: [], noAnswer: 1, unknownLanguage: false, candidates: [] };
+  const { noAnswer, shares } = weighPassages(readings, CALIBRATION);
+  const mentions = readings.flatMap((reading, at) =>
+    weighSpans(reading, CALIBRATION).map((share, span) => {
+      const { start, end } = reading.spans[span];
+      return { start, end, reading, share: share * shares[at] };
+    }),
+  );
+  const candidates = merged(mentions);
+  const { words } = candidates[0].mentions[0].reading.tokens;
+  return { readings, shares, noAnswer, unknownLanguage: isUnknownLanguage(words, readers[0].wordsOf(question)), candidates };
+}
+
+/** Whether the best candidate, at this probability, is the answer. */
+export function isAnswered({ noAnswer, unknownLanguage }: Finding, probability: number, threshold?: number): boolean {
+  if (threshold === 0) return true;
+  return !unknownLanguage && (threshold === undefined ? noAnswer <= 0.5 : probability >= threshold);
+}
+
+/** Spans that say the same are one candidate, wherever they stand. */
+function merged(mentions: Mention[]): Found[] {
+  const byKey = new Map<string, { name: string; share: number; mentions: Mention[] }>();
+  for (const mention of mentions.sort((a, b) => b.share - a.share)) {
+    if (byKey.size >= LISTED.always && mention.share < LISTED.least) break;
+    const name = mention.reading.passage.text.slice(mention.start, mention.end);
+    const key = keyOf(name);
+    const found = byKey.get(key) ?? { name, share: 0, mentions: [] };
+    byKey.set(key, found);
+    found.share += mention.share;
+    found.mentions.push(mention);
+  }
+  return [...byKey.values()].sort((a, b) => b.share - a.share);
+}
+
+/** Neither case, nor an article before an answer, nor quotation marks or a stop around it make it another. */
+export function keyOf(answer: string): string {
+  return answer
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/^["“‘'(]*(?:(?:the|an?) )?["“‘']*|["”’'.,;:)]{1,4}$/g, "");
+}
