@@ -5,6 +5,8 @@ export { type ClozeSet, type ClozeSource, type LoadOptions, loadQuestions, type 
 export type { ClozeRecord, QuestionRecord } from "./data/cloze/record.js";
 export type { Pair, PairSource } from "./data/parallel/pairs.js";
 export type { SentencePair } from "./data/parallel/sentence-pairs.js";
+export type { SpanSet } from "./data/questions/load.js";
+export type { SpanRecord } from "./data/questions/records.js";
 export type { VectorCoverage } from "./data/vectors/vectors.js";
 export { DynctxError, type ErrorCode } from "./errors.js";
 export { LIMITS } from "./io/limits.js";
@@ -17,15 +19,13 @@ export type { Baselines, Evaluation } from "./reader/cloze/evaluation.js";
 export type { Familiarity } from "./reader/cloze/familiarity.js";
 export { prepare } from "./reader/cloze/prepare.js";
 export type { ReaderSettings } from "./reader/defaults.js";
-export { ask, type EvaluateOptions, type ExplainOptions, loadReader, type Reader } from "./reader/reader.js";
 export { loadSpanQuestions, type QuestionData, type SpanData } from "./reader/questions.js";
+export { ask, type EvaluateOptions, type ExplainOptions, loadReader, type Reader } from "./reader/reader.js";
+export type { Variant } from "./reader/registry.js";
 export type { Place } from "./reader/search/document.js";
 export { type PreparedText, prepareText, type SearchSource } from "./reader/search/prepared-text.js";
 export type { DetailedSpanAnswer, SpanAnswer, SpanCandidate } from "./reader/span/answering.js";
 export type { SpanComparison, SpanEvaluation, SpanScore } from "./reader/span/evaluation.js";
-export type { SpanSet } from "./data/questions/load.js";
-export type { SpanRecord } from "./data/questions/records.js";
-export type { Variant } from "./reader/registry.js";
 export { type CompareOptions, compareReaders, type SystemResult } from "./reader/table/run.js";
 export {
   type EpochReport,

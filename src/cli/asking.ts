@@ -43,12 +43,19 @@ export async function askAbout(reader: Reader, args: Asking): Promise<Reply> {
   const reply = await reader.ask(await sourceOf(args), question, { entities, top, threshold });
   const skipped = Object.entries(reply.skipped);
   if (skipped.length > 0) {
-    const files = counted(skipped.reduce((sum, [, count]) => sum + count, 0), "file");
-    note(`Skipped ${files} (${skipped.map(([kind, count]) => `${count} ${kind}`).join(", ")}). Only UTF-8 text, Markdown and mail are read.`);
+    const files = counted(
+      skipped.reduce((sum, [, count]) => sum + count, 0),
+      "file",
+    );
+    note(
+      `Skipped ${files} (${skipped.map(([kind, count]) => `${count} ${kind}`).join(", ")}). Only UTF-8 text, Markdown and mail are read.`,
+    );
   }
   if (reply.absent.length > 0) note(`Not in the text: ${reply.absent.join(", ")}.`);
   if (reply.unknownLanguage && !entities) {
-    note("The model does not know this language. Name the candidates with --entity, or give a --model that was trained on it.");
+    note(
+      "The model does not know this language. Name the candidates with --entity, or give a --model that was trained on it.",
+    );
   } else noteUnknown(reply);
   return reply;
 }
@@ -61,7 +68,9 @@ export function filesOf({ files = [], text }: Asking): string[] {
 
 async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
   if (text === undefined) {
-    return Promise.all([...new Set(files.length > 0 ? files : ["-"])].map((file) => (file === "-" ? piped() : { path: file })));
+    return Promise.all(
+      [...new Set(files.length > 0 ? files : ["-"])].map((file) => (file === "-" ? piped() : { path: file })),
+    );
   }
   if (files.length > 0) throw optionError("text", "it stands in place of files. Give one or the other.");
   return text;
@@ -69,5 +78,8 @@ async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
 
 async function piped(): Promise<string> {
   if (!process.stdin.isTTY) return (await import("../io/lines.js")).readText("standard input", process.stdin);
-  throw new DynctxError("INVALID_OPTION", "No text. Name a file or folder after the question, pass --text, or pipe it in.");
+  throw new DynctxError(
+    "INVALID_OPTION",
+    "No text. Name a file or folder after the question, pass --text, or pipe it in.",
+  );
 }

@@ -20,7 +20,10 @@ export const DATA_OPTIONS = { ...LOAD_OPTIONS, ...TABLE_OPTIONS };
 const loaded = new WeakSet<object>();
 
 /** Reads and checks questions with span answers once, for use in any number of calls. */
-export async function loadSpanQuestions(data: string | SpanData, options: CallOptions & TableOptions = {}): Promise<SpanSet> {
+export async function loadSpanQuestions(
+  data: string | SpanData,
+  options: CallOptions & TableOptions = {},
+): Promise<SpanSet> {
   checkOptions({ ...SIGNAL_OPTION, ...TABLE_OPTIONS }, options);
   const set = isLoaded(data) ? data : await load(data, options);
   loaded.add(set);
@@ -30,7 +33,8 @@ export async function loadSpanQuestions(data: string | SpanData, options: CallOp
 export async function loadEither(data: QuestionData, options: DataOptions): Promise<ClozeSet | SpanSet> {
   if (data instanceof ClozeSet || isLoaded(data)) return data;
   const { signal, quoting } = options;
-  if ((await unlessAborted(taskOf(data), signal)) === "span") return loadSpanQuestions(data as SpanData, { signal, quoting });
+  if ((await unlessAborted(taskOf(data), signal)) === "span")
+    return loadSpanQuestions(data as SpanData, { signal, quoting });
   return loadQuestions(data as ClozeSource, only(LOAD_OPTIONS, options));
 }
 

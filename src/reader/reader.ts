@@ -23,7 +23,13 @@ import type { ModelSettings } from "./defaults.js";
 import { ReaderModel } from "./model.js";
 import { DATA_OPTIONS, type DataOptions, loadEither, type QuestionData } from "./questions.js";
 import type { SearchSource } from "./search/prepared-text.js";
-import { answerSpans, type DetailedSpanAnswer, familiarityOfSpans, type SpanAnswer, withDetails } from "./span/answering.js";
+import {
+  answerSpans,
+  type DetailedSpanAnswer,
+  familiarityOfSpans,
+  type SpanAnswer,
+  withDetails,
+} from "./span/answering.js";
 import { evaluateSpans, type SpanEvaluation } from "./span/evaluation.js";
 import { PassageReader } from "./span/reading.js";
 import { readReader, type StoredReader, writeReader } from "./stored.js";
@@ -137,7 +143,8 @@ export class Reader extends LoadedModel {
   ): AsyncGenerator<AnswerTo<Data, Details>> {
     checkOptions({ ...ANSWERING_OPTIONS, details: flag }, options);
     const set = await questionsFor(data, options);
-    if (set instanceof ClozeSet) return yield* answer(this.model, set, options) as AsyncGenerator<AnswerTo<Data, Details>>;
+    if (set instanceof ClozeSet)
+      return yield* answer(this.model, set, options) as AsyncGenerator<AnswerTo<Data, Details>>;
     for await (const batch of answerSpans([this.readerOf(set)], set, options)) {
       yield* batch.map((one) => (options.details ? withDetails(one) : one.answer) as AnswerTo<Data, Details>);
     }
@@ -152,8 +159,18 @@ export class Reader extends LoadedModel {
     const [set, readers] = [await questionsFor(data, options), [this, ...(options.ensemble ?? [])]];
     const evaluation =
       set instanceof ClozeSet
-        ? evaluate(readers.map(({ model }) => model), set, options, options.against?.model)
-        : evaluateSpans(readers.map((one) => one.readerOf(set)), set, options, options.against?.readerOf(set));
+        ? evaluate(
+            readers.map(({ model }) => model),
+            set,
+            options,
+            options.against?.model,
+          )
+        : evaluateSpans(
+            readers.map((one) => one.readerOf(set)),
+            set,
+            options,
+            options.against?.readerOf(set),
+          );
     return evaluation as Promise<ByKind<Data, Evaluation, SpanEvaluation>>;
   }
 
@@ -179,13 +196,19 @@ export class Reader extends LoadedModel {
 
   protected override async write(path: string): Promise<void> {
     const { description, parameters } = this.model;
-    await writeReader(path, { description, weights: await parameters.read(), answeringPrecision: this.answeringPrecision });
+    await writeReader(path, {
+      description,
+      weights: await parameters.read(),
+      answeringPrecision: this.answeringPrecision,
+    });
   }
 
   private readerOf({ name }: SpanSet): PassageReader {
     const reader = PassageReader.of(this.model);
     if (reader) return reader;
-    throw invalidData(`${name} has questions with span answers, and a ${this.settings.variant} model only fills blanks with names. Give a span model.`);
+    throw invalidData(
+      `${name} has questions with span answers, and a ${this.settings.variant} model only fills blanks with names. Give a span model.`,
+    );
   }
 }
 

@@ -12,7 +12,8 @@ export class Gate {
     const waiter = { weight, admit: (): void => {} };
     try {
       if (this.waiting.size === 0 && weight <= this.room) this.room -= weight;
-      else await unlessAborted(new Promise<void>((admit) => this.waiting.add(Object.assign(waiter, { admit }))), signal);
+      else
+        await unlessAborted(new Promise<void>((admit) => this.waiting.add(Object.assign(waiter, { admit }))), signal);
       return await work();
     } finally {
       // One that is aborted while it waits has taken no room.

@@ -14,7 +14,11 @@ const IDLE_MS = 30_000;
 export class SharedModels<Model extends Disposable> {
   private readonly entries = new Map<string, Entry<Model>>();
 
-  async use<Result>(key: string, load: () => Promise<Model>, work: (model: Promise<Model>) => Promise<Result>): Promise<Result> {
+  async use<Result>(
+    key: string,
+    load: () => Promise<Model>,
+    work: (model: Promise<Model>) => Promise<Result>,
+  ): Promise<Result> {
     const entry = this.entries.get(key) ?? this.add(key, load());
     entry.users++;
     clearTimeout(entry.timer);

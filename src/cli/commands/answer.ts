@@ -24,7 +24,12 @@ export const answer = command({
     const drawBar = Boolean(process.stderr.isTTY && !process.stdout.isTTY);
     await withProgress(async (progress) => {
       const onProgress = progress.update.bind(progress, "answering");
-      const answers: AsyncIterable<Answer | SpanAnswer> = reader.answers(data, { batch, details, threshold, onProgress });
+      const answers: AsyncIterable<Answer | SpanAnswer> = reader.answers(data, {
+        batch,
+        details,
+        threshold,
+        onProgress,
+      });
       for await (const one of answers) {
         if (one.answer === null) unanswered++;
         await print(args.json ? JSON.stringify(one) : "noAnswer" in one ? spanAnswerLine(one) : answerLine(one));

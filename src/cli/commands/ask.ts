@@ -23,7 +23,9 @@ export const ask = command({
   async handler(args) {
     const { loadReader } = await import("../../reader/reader.js");
     const reply = await askAbout(await loadReader(args.model, deviceOf(args)), { ...args, top: args.top ?? TOP });
-    const lines = reply.passages ? describeSpans(reply, args.top === undefined ? LEAST_RIVAL : 0) : describeNames(reply);
+    const lines = reply.passages
+      ? describeSpans(reply, args.top === undefined ? LEAST_RIVAL : 0)
+      : describeNames(reply);
     await print(args.json ? JSON.stringify(reply) : lines.join("\n"));
   },
 });
@@ -34,7 +36,9 @@ function describeSpans({ answer, noAnswer, candidates, unknownLanguage }: Reply,
   const rivals = candidates.filter(({ probability }, at) => at === 0 || probability >= least);
   const none = noAnswer !== null && noAnswer >= LEAST_RIVAL ? [{ name: "(no answer)", probability: noAnswer }] : [];
   return [
-    ...(answer === null ? ["No answer."] : [flat(answer), `${oneLine(placeName(best))}  ${sentenceLine(best.sentences[0])}`]),
+    ...(answer === null
+      ? ["No answer."]
+      : [flat(answer), `${oneLine(placeName(best))}  ${sentenceLine(best.sentences[0])}`]),
     "",
     ...[...rivals, ...none].sort((a, b) => b.probability - a.probability).map(candidateLine),
   ];

@@ -1,4 +1,12 @@
-import type { Comparison, Evaluation, MentionBand, QuestionGroup, Reader, SpanEvaluation, SpanScore } from "../../index.js";
+import type {
+  Comparison,
+  Evaluation,
+  MentionBand,
+  QuestionGroup,
+  Reader,
+  SpanEvaluation,
+  SpanScore,
+} from "../../index.js";
 import { percent } from "../../report/markup.js";
 import { answerLine, spanAnswerLine } from "../answer-line.js";
 import { answeringOptions, command, deviceOf, MODEL_OPTION, path } from "../options.js";

@@ -35,10 +35,15 @@ export const explain = command({
     await withOutputs([args.out], args, async () => {
       const reader = await loadReader(args.model, deviceOf(args));
       const { data, id, split, quoting, threshold } = args;
-      const reply = await (data === undefined ? askAbout(reader, args) : reader.explain(data, { id, split, quoting, threshold }));
+      const reply = await (data === undefined
+        ? askAbout(reader, args)
+        : reader.explain(data, { id, split, quoting, threshold }));
       await writeAtomically(args.out, explanationPage(reply));
       const { answer, candidates } = reply;
-      const what = answer === null ? "why there is no answer" : `the answer ${JSON.stringify(answer)} (${percent(candidates[0].probability)})`;
+      const what =
+        answer === null
+          ? "why there is no answer"
+          : `the answer ${JSON.stringify(answer)} (${percent(candidates[0].probability)})`;
       note(`${args.out} explains ${what}.`);
     });
   },

@@ -23,7 +23,12 @@ const WEIGHT = { least: 1 << 10, prepared: 1 << 13, most: 1 << 14, all: 1 << 16 
 
 const gates = new WeakMap<ReaderModel, Gate>();
 
-export async function askText(model: ReaderModel, text: SearchSource, question: string, options: AskOptions): Promise<Reply> {
+export async function askText(
+  model: ReaderModel,
+  text: SearchSource,
+  question: string,
+  options: AskOptions,
+): Promise<Reply> {
   const gate = gates.get(model) ?? new Gate(WEIGHT.all);
   gates.set(model, gate);
   try {
@@ -62,10 +67,19 @@ export function askCloze(model: ReaderModel, set: ClozeSet, id: Id | undefined, 
   return replyWithName(model, query, Excerpt.ofText(query.text), options);
 }
 
-export async function askSpan(model: ReaderModel, set: SpanSet, id: Id | undefined, options: AskOptions): Promise<Reply> {
+export async function askSpan(
+  model: ReaderModel,
+  set: SpanSet,
+  id: Id | undefined,
+  options: AskOptions,
+): Promise<Reply> {
   for (const { context, questions } of set.passages) {
     const asked = questions.find((one) => (id === undefined ? one.place === 0 : `${one.id}` === `${id}`));
-    if (asked) return { ...(await askText(model, context, asked.question, options)), expected: asked.answers.at(0)?.text ?? null };
+    if (asked)
+      return {
+        ...(await askText(model, context, asked.question, options)),
+        expected: asked.answers.at(0)?.text ?? null,
+      };
   }
   throw noSuchQuestion(set.name, id);
 }

@@ -24,11 +24,14 @@ export class Excerpt {
 
   /** It puts them in the documents' order, and joins those that overlap. */
   constructor(pieces: readonly Piece[]) {
-    for (const { document, start, end } of pieces.toSorted((a, b) => a.document.index - b.document.index || a.start - b.start)) {
+    for (const { document, start, end } of pieces.toSorted(
+      (a, b) => a.document.index - b.document.index || a.start - b.start,
+    )) {
       const last = this.pieces.at(-1);
       if (last?.document === document && start <= last.end) {
         this.pieces[this.pieces.length - 1] = { ...last, end: Math.max(end, last.end) };
-      } else this.pieces.push({ document, start, end, offset: last ? last.offset + last.end - last.start + GAP.length : 0 });
+      } else
+        this.pieces.push({ document, start, end, offset: last ? last.offset + last.end - last.start + GAP.length : 0 });
     }
     this.text = this.pieces.map(({ document, start, end }) => document.text.slice(start, end)).join(GAP);
   }
@@ -40,7 +43,8 @@ export class Excerpt {
 
   /** A sentence of `text` and mentions in it, as they stand in their document. */
   restore(sentence: Span, mentions: readonly Span[]): Omit<Evidence, "attention" | "match" | "stateShare"> {
-    const { document, offset, ...piece } = this.pieces.findLast((one) => one.offset <= mentions[0].start) ?? this.pieces[0];
+    const { document, offset, ...piece } =
+      this.pieces.findLast((one) => one.offset <= mentions[0].start) ?? this.pieces[0];
     const moved = ({ start, end }: Span): Span => ({
       start: Math.max(start - offset, 0) + piece.start,
       end: Math.min(end - offset + piece.start, piece.end),

@@ -59,7 +59,13 @@ export async function weighNames(
   );
   const others = entities ? [] : finding.candidates.filter((found) => !isName(found, byCloze));
   const ofNames = others.reduce((rest, { share }) => Math.max(rest - share, 0), 1);
-  const names = byCloze.map(({ name }, at) => placed(name, ofNames * shares[at], pointed[at].map(({ sentence }) => sentence)));
+  const names = byCloze.map(({ name }, at) =>
+    placed(
+      name,
+      ofNames * shares[at],
+      pointed[at].map(({ sentence }) => sentence),
+    ),
+  );
 
   const missing = entities?.filter((entity) => query.absent.includes([entity].flat()[0])) ?? [];
   const elsewhere = text.passages.length > finding.readings.length ? await mentionedIn(text, missing, signal) : [];
@@ -97,11 +103,17 @@ function isName({ mentions: [span] }: Found, names: readonly RankedName[]): bool
   const [start, end] = [offset + span.start, offset + span.end];
   const fits = (name: Span): boolean =>
     name.start < end && end <= name.end && BEFORE_A_NAME.test(document.text.slice(start, Math.max(start, name.start)));
-  return names.some(({ sentences }) => sentences.some((one) => one.document === document.index && one.mentions.some(fits)));
+  return names.some(({ sentences }) =>
+    sentences.some((one) => one.document === document.index && one.mentions.some(fits)),
+  );
 }
 
 /** Entities that only passages unrelated to the question mention. They are not absent, and they have no chance. */
-async function mentionedIn(text: PreparedText, entities: readonly GivenEntity[], signal?: AbortSignal): Promise<RankedName[]> {
+async function mentionedIn(
+  text: PreparedText,
+  entities: readonly GivenEntity[],
+  signal?: AbortSignal,
+): Promise<RankedName[]> {
   const found: RankedName[] = [];
   for (const entity of entities) {
     if (isOverdue()) await giveTurn();

@@ -44,7 +44,8 @@ export function rankNames(
   { top, states }: AskOptions,
 ): RankedName[] {
   const { passage, lexicon } = query;
-  const shared = attention && new Map(attendedSentences(query, attention).map((sentence, at) => [at, sentence.attention]));
+  const shared =
+    attention && new Map(attendedSentences(query, attention).map((sentence, at) => [at, sentence.attention]));
   const mentions = mentionsByRank(query);
   return [...logProbabilities.keys()]
     .sort((a, b) => logProbabilities[b] - logProbabilities[a])

@@ -88,7 +88,10 @@ function verdict(answer: string | null, expected: string): string {
 }
 
 function notesOn({ attended, passages, candidates: [{ sentences }] }: Reply): string[] {
-  if (passages) return ["A probability is the chance that the answer is exactly these words. Choose a candidate to see it in its text."];
+  if (passages)
+    return [
+      "A probability is the chance that the answer is exactly these words. Choose a candidate to see it in its text.",
+    ];
   if (attended) return ["Attention shares 100% among all sentences. A word is darker the more of it the word has."];
   if (columnsOf(sentences).length === 0) return ["This model has no attention to show."];
   const attention = `Each kind of attention shares 100% among the chosen candidate's sentences. It shows where that part of
@@ -151,7 +154,8 @@ function inItsText({ name, sentences }: RankedName, at: number, passages: readon
   const byText = new Map<ReadPassage | Evidence, { place: Evidence; mentions: Span[] }>();
   for (const sentence of sentences) {
     const { document, start, end, mentions } = sentence;
-    const around = passages.find((one) => one.document === document && one.start <= start && end <= one.end) ?? sentence;
+    const around =
+      passages.find((one) => one.document === document && one.start <= start && end <= one.end) ?? sentence;
     if (!byText.has(around)) byText.set(around, { place: sentence, mentions: [] });
     byText.get(around)?.mentions.push(...mentions);
   }

@@ -37,7 +37,11 @@ export interface NamedText {
   readonly entities?: readonly GivenEntity[];
 }
 
-export async function findNames(text: string, entities?: readonly GivenEntity[], signal?: AbortSignal): Promise<NamedText> {
+export async function findNames(
+  text: string,
+  entities?: readonly GivenEntity[],
+  signal?: AbortSignal,
+): Promise<NamedText> {
   checkLimit(text.length, LIMITS.textCharacters, "characters", "Split the text.");
   const marked = await inTurns(MarkedText.reading(text, entities, LIMITS.passageTokens), signal);
   return { text, marked, names: namesIn(marked.sentences, marked.names), entities };
@@ -103,5 +107,8 @@ export function queryOfSet({ passages, lexicon, name }: ClozeSet, id?: Id): Quer
 }
 
 export function noSuchQuestion(data: string, id?: Id): DynctxError {
-  return optionError("id", `${data} has no question${id === undefined ? "" : ` "${id}"`}. dynctx answer prints the ids.`);
+  return optionError(
+    "id",
+    `${data} has no question${id === undefined ? "" : ` "${id}"`}. dynctx answer prints the ids.`,
+  );
 }

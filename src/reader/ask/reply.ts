@@ -100,5 +100,19 @@ export function placed(name: string, probability: number, sentences: readonly Ev
   const [{ text: sentence, mentions, document, file, line: firstLine, message, start: offset }] = sentences;
   const [{ start, end }] = mentions;
   const line = firstLine + (sentence.slice(0, start - offset).match(/\r\n?|\n/g)?.length ?? 0);
-  return { name, probability, start, end, document, file, line, message, sentence, networkScore: null, matchScore: null, byway: null, sentences };
+  return {
+    name,
+    probability,
+    start,
+    end,
+    document,
+    file,
+    line,
+    message,
+    sentence,
+    networkScore: null,
+    matchScore: null,
+    byway: null,
+    sentences,
+  };
 }

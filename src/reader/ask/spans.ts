@@ -26,7 +26,9 @@ export async function replyWithSpan(
 
   const named =
     (entities || blanks > 0) &&
-    (await (await import("./named-spans.js")).weighNames(reader.model, text, finding, blanks > 0 ? question : undefined, options));
+    (await (
+      await import("./named-spans.js")
+    ).weighNames(reader.model, text, finding, blanks > 0 ? question : undefined, options));
   const { names = [], others = finding.candidates, absent = [] } = named || {};
   // In a language that it does not know it can still match words, but not tell whether they answer.
   const onlyChooses = unknownLanguage && entities !== undefined;
@@ -47,7 +49,11 @@ export async function replyWithSpan(
     expected: null,
     candidates,
     passages: readings
-      .map(({ passage: { document, start, end, text }}, at) => ({ text, probability: shares[at] * answered, ...document.placeOf(start, end) }))
+      .map(({ passage: { document, start, end, text } }, at) => ({
+        text,
+        probability: shares[at] * answered,
+        ...document.placeOf(start, end),
+      }))
       .sort((a, b) => b.probability - a.probability),
     attended: null,
     absent,

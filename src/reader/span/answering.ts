@@ -68,7 +68,12 @@ export async function* answerSpans(
     if (question === passage.questions.at(-1)) texts.delete(passage);
     else texts.set(passage, text);
     try {
-      const finding = await find(readers, (await text).search(question.question, PASSAGES_READ), question.question, signal);
+      const finding = await find(
+        readers,
+        (await text).search(question.question, PASSAGES_READ),
+        question.question,
+        signal,
+      );
       const { noAnswer } = finding;
       const candidates = finding.candidates.map(({ name, share, mentions: [{ start, end, reading }] }) => {
         const offset = reading.passage.start;
@@ -82,7 +87,9 @@ export async function* answerSpans(
     }
   };
   let done = 0;
-  for await (const some of pipeline(batchesOf(jobs, batch, readers[0].batchTokens), (one) => Promise.all(one.map(answerOne)))) {
+  for await (const some of pipeline(batchesOf(jobs, batch, readers[0].batchTokens), (one) =>
+    Promise.all(one.map(answerOne)),
+  )) {
     throwIfAborted(signal);
     done += some.length;
     onProgress?.({ done, total: jobs.length });
@@ -114,6 +121,8 @@ export function withDetails({ question: { question, answers, labelled }, answer 
 /** It goes by the start of a few hundred contexts from all over the set, which is enough to tell a language. */
 export function familiarityOfSpans(reader: PassageReader, { passages }: SpanSet): Familiarity {
   const stride = Math.ceil(passages.length / SAMPLE.contexts);
-  const sample = passages.filter((_, at) => at % stride === 0).flatMap(({ context, questions }) => [context, questions[0].question]);
+  const sample = passages
+    .filter((_, at) => at % stride === 0)
+    .flatMap(({ context, questions }) => [context, questions[0].question]);
   return familiarityWith(sample.map((text) => reader.wordsOf(text.slice(0, SAMPLE.characters))));
 }

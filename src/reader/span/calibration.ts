@@ -8,15 +8,15 @@ export const CALIBRATION = {
   /** Multiplies the scores of a passage's spans. */
   sharpness: 1,
   /** A passage's evidence is a weighted sum of its odds against the byway, its best span's score and its BM25. */
-  odds: 1,
-  bestSpan: 0.3,
-  search: 0.3,
+  odds: 1.29,
+  bestSpan: -0.16,
+  search: 0.43,
   /** The log-odds that the text has an answer are linear in the evidence of all passages together. */
-  slope: 1,
-  bias: 0.5,
+  slope: 1.1,
+  bias: 0.06,
   /** How both change with the logarithm of the passages read, each of which is one more chance to be fooled. */
-  slopeOfMany: 0,
-  biasOfMany: -0.3,
+  slopeOfMany: -0.16,
+  biasOfMany: -0.58,
 };
 
 export type Calibration = Readonly<typeof CALIBRATION>;

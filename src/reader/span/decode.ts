@@ -1,8 +1,15 @@
+import { isSpace } from "../../text/sentences.js";
 import type { Span } from "../../text/words.js";
 import type { Tokens } from "./tokens.js";
 
 /** In tokens. */
 const LONGEST_ANSWER = 30;
+/** What a span without a letter or digit loses. The network sees too few tables and addresses to know better. */
+const MARKS_ALONE = 10;
+/** The tokeniser cuts these up, and a part of one is no answer: an address, a link, a version, a telephone number. */
+const WHOLE = /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?:\/\/[^\s<>()]*[\w/]|\bv\d+(?:\.\d+)+|\b(?:\d{3}-){1,2}\d{4}\b/g;
+/** How far from a span such a whole is sought. */
+const REACH = 200;
 
 /** Its offsets are those of the paragraph's text. */
 export interface ScoredSpan extends Span {
@@ -18,9 +25,11 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
   for (let first = 0; first < starts.length; first++) {
     if (starts[first] + bestEnd <= least) continue;
     const end = Math.min(first + LONGEST_ANSWER, ends.length);
+    let hasWord = false;
     // An empty token is a line's end, which no answer crosses.
     for (let last = first; last < end && tokens.starts[last] < tokens.ends[last]; last++) {
-      const score = starts[first] + ends[last];
+      hasWord ||= !tokens.words[last].isMark;
+      const score = starts[first] + ends[last] - (hasWord ? 0 : MARKS_ALONE);
       if (score <= least) continue;
       let place = Math.min(best.length, count - 1);
       for (; place > 0 && best[place - 1].score < score; place--) best[place] = best[place - 1];
@@ -29,6 +38,20 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
     }
   }
   return best;
+}
+
+/** The span, with the rest of any such whole that it starts or ends in. */
+export function uncut(text: string, span: Span): Span {
+  let [from, to] = [span.start, span.end];
+  while (from > 0 && span.start - from < REACH && !isSpace(text.charCodeAt(from - 1))) from--;
+  while (to < text.length && to - span.end < REACH && !isSpace(text.charCodeAt(to))) to++;
+  if (from === span.start && to === span.end) return span;
+  let { start, end } = span;
+  for (const { index, 0: whole } of text.slice(from, to).matchAll(WHOLE)) {
+    if (from + index >= span.end || from + index + whole.length <= span.start) continue;
+    [start, end] = [Math.min(start, from + index), Math.max(end, from + index + whole.length)];
+  }
+  return { start, end };
 }
 
 export function logSumExp(scores: ArrayLike<number>): number {

@@ -53,7 +53,8 @@ export async function evaluateSpans(
 ): Promise<SpanEvaluation> {
   const questions = set.passages.flatMap((passage) => passage.questions);
   const unlabelled = questions.find(({ labelled }) => !labelled);
-  if (unlabelled) throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
+  if (unlabelled)
+    throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
   const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
   const counted = unanswerable > 0 ? "given" : "best";
 

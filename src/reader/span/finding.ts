@@ -3,6 +3,7 @@
 import type { Span } from "../../text/words.js";
 import type { RankedPassage } from "../search/prepared-text.js";
 import { CALIBRATION, weighPassages, weighSpans } from "./calibration.js";
+import { uncut } from "./decode.js";
 import { isUnknownLanguage } from "./language.js";
 import { type PassageReader, type Reading, read } from "./reading.js";
 
@@ -50,7 +51,13 @@ export async function find(
   );
   const candidates = merged(mentions);
   const { words } = candidates[0].mentions[0].reading.tokens;
-  return { readings, shares, noAnswer, unknownLanguage: isUnknownLanguage(words, readers[0].wordsOf(question)), candidates };
+  return {
+    readings,
+    shares,
+    noAnswer,
+    unknownLanguage: isUnknownLanguage(words),
+    candidates,
+  };
 }
 
 /** Whether the best candidate, at this probability, is the answer. */
@@ -62,9 +69,10 @@ export function isAnswered({ noAnswer, unknownLanguage }: Finding, probability: 
 /** Spans that say the same are one candidate, wherever they stand. */
 function merged(mentions: Mention[]): Found[] {
   const byKey = new Map<string, { name: string; share: number; mentions: Mention[] }>();
-  for (const mention of mentions.sort((a, b) => b.share - a.share)) {
-    if (byKey.size >= LISTED.always && mention.share < LISTED.least) break;
-    const name = mention.reading.passage.text.slice(mention.start, mention.end);
+  for (const { reading, share, ...span } of mentions.sort((a, b) => b.share - a.share)) {
+    if (byKey.size >= LISTED.always && share < LISTED.least) break;
+    const mention = { reading, share, ...uncut(reading.passage.text, span) };
+    const name = reading.passage.text.slice(mention.start, mention.end);
     const key = keyOf(name);
     const found = byKey.get(key) ?? { name, share: 0, mentions: [] };
     byKey.set(key, found);

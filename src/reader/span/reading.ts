@@ -47,7 +47,10 @@ export class PassageReader {
     private readonly network: SpanNetwork,
   ) {
     const { backend, threads } = model.device.settings;
-    this.batchTokens = Math.min(backend === "cpu" ? threads * BATCH_TOKENS.aThread : Number.POSITIVE_INFINITY, BATCH_TOKENS.most);
+    this.batchTokens = Math.min(
+      backend === "cpu" ? threads * BATCH_TOKENS.aThread : Number.POSITIVE_INFINITY,
+      BATCH_TOKENS.most,
+    );
     this.batcher = new Batcher({
       backend,
       capacity: { items: this.batchTokens, tokens: this.batchTokens },
@@ -77,7 +80,10 @@ export class PassageReader {
   /** For each passage, which must have a token: the byway, and then its tokens. */
   point(passages: readonly RankedPassage[], text: string, signal?: AbortSignal): Promise<Pointers[]> {
     const question = this.wordsOf(text);
-    const inquiries = passages.map(({ passage }) => ({ paragraph: this.tokensOf(passage)?.paragraph as Paragraph, question }));
+    const inquiries = passages.map(({ passage }) => ({
+      paragraph: this.tokensOf(passage)?.paragraph as Paragraph,
+      question,
+    }));
     return this.batcher.submit(inquiries, signal);
   }
 
@@ -90,7 +96,9 @@ export class PassageReader {
     });
     const { offsets } = batch.choices;
     const own = (scores: Float32Array, at: number): Float32Array => scores.subarray(offsets[at], offsets[at + 1]);
-    const results = new Map(longestFirst.map((inquiry, at) => [inquiry, { starts: own(starts, at), ends: own(ends, at) }]));
+    const results = new Map(
+      longestFirst.map((inquiry, at) => [inquiry, { starts: own(starts, at), ends: own(ends, at) }]),
+    );
     return inquiries.map((inquiry) => results.get(inquiry) as Pointers);
   }
 }
@@ -108,14 +116,25 @@ export async function read(
   throwIfAborted(signal);
   return passages.map(({ passage, score }, at) => {
     const tokens = readers[0].tokensOf(passage)?.tokens as Tokens;
-    const [starts, ends] = (["starts", "ends"] as const).map((side) => withoutByway(opinions.map((one) => one[at][side])));
+    const [starts, ends] = (["starts", "ends"] as const).map((side) =>
+      withoutByway(opinions.map((one) => one[at][side])),
+    );
     const spans = likeliestSpans(tokens, starts.scores, ends.scores, SPANS_A_PASSAGE);
-    return { passage, score, tokens, starts: starts.scores, ends: ends.scores, odds: (starts.odds + ends.odds) / 2, spans };
+    return {
+      passage,
+      score,
+      tokens,
+      starts: starts.scores,
+      ends: ends.scores,
+      odds: (starts.odds + ends.odds) / 2,
+      spans,
+    };
   });
 }
 
 function withoutByway(opinions: readonly Float32Array[]): { odds: number; scores: Float32Array } {
-  const summed = opinions.length === 1 ? opinions[0] : opinions[0].map((_, at) => logSumExp(opinions.map((one) => one[at])));
+  const summed =
+    opinions.length === 1 ? opinions[0] : opinions[0].map((_, at) => logSumExp(opinions.map((one) => one[at])));
   const scores = summed.subarray(1);
   const total = logSumExp(scores);
   for (let at = 0; at < scores.length; at++) scores[at] -= total;

@@ -44,8 +44,9 @@ export function tokenize(text: string, list: WordList): Tokens {
       const opensItem = /^(?:[-*•#>|]|\d{1,2}[.)]\s|\p{Lu}[\p{L}-]{1,20}:\s)/u.test(
         text.slice(match.index, match.index + 24),
       );
-      const isEnd = PARAGRAPH_BREAK.test(gap) || opensItem || (end - lineStart < SHORT_LINE && word.isCapitalised);
-      if (isEnd && !last.endsSentence && !JOINS_LINES.test(last.spelling)) {
+      const isShort = end - lineStart < SHORT_LINE && word.isCapitalised;
+      const isEnd = PARAGRAPH_BREAK.test(gap) || ((opensItem || isShort) && !JOINS_LINES.test(last.spelling));
+      if (isEnd && !last.endsSentence && last.spelling !== ":") {
         words.push(list.wordOf("."));
         starts.push(end);
         ends.push(end);

@@ -23,7 +23,7 @@ const SHAPES = [
   /^/,
 ];
 export const SHAPE_COUNT = SHAPES.length;
-const [ONE_CAPITAL, CAPITALISED] = [5, 7];
+const [MARK, ONE_CAPITAL, CAPITALISED] = [4, 5, 7];
 export const ENDING_COUNT = 2048;
 
 const SUFFIX = /(?<=...)(?:ing|ed|es|e|s)$/;
@@ -69,6 +69,10 @@ export class Word {
 
   get isCapitalised(): boolean {
     return this.shape >= ONE_CAPITAL && this.shape <= CAPITALISED;
+  }
+
+  get isMark(): boolean {
+    return this.shape === MARK;
   }
 
   /** Whether it is letters that start without a capital. */
