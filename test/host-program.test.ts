@@ -52,4 +52,9 @@ test("the examples train, answer in a worker, and serve", async () => {
     [200, [{ answer: "@entity0" }]],
     [400, { error: expect.stringContaining("no blank") }],
   ]);
+  const plain = await fetch(new URL("?question=Who+slept", String(address)), {
+    method: "POST",
+    body: "Ada Lee sang. Bo Chen slept.",
+  });
+  expect(await plain.json()).toMatchObject({ answer: "Bo Chen", candidates: [{ start: 14, end: 21 }, {}] });
 });

@@ -1,24 +1,18 @@
 import type { SetCounts } from "../../data/cloze/load.js";
 import { loadSpanQuestions, type SpanPassage, type SpanSet, type SpanSource } from "../../data/questions/load.js";
-import { throwIfAborted } from "../../errors.js";
 import { invalidData } from "../../io/input.js";
-import { Tape } from "../../nn/tape.js";
 import { Random } from "../../random.js";
-import { pipeline } from "../../runtime/pipeline.js";
 import type { Contents } from "../../training/identity.js";
 import type { Validation } from "../../training/loop.js";
 import { countQuestions, setAside } from "../cloze/batching.js";
 import type { Course, DataCounts, Sources } from "../course.js";
 import type { ReaderModel } from "../model.js";
-import { batchOf } from "./batch.js";
-import { bestSpan } from "./decode.js";
+import { evaluateSpans } from "./evaluation.js";
 import { labelledIn } from "./examples.js";
 import type { SpanNetwork } from "./network.js";
-import { Paragraph } from "./paragraph.js";
-import { matchOf } from "./scoring.js";
+import { PassageReader } from "./reading.js";
 import { create } from "./stored.js";
 import { spanTask } from "./task.js";
-import { questionWords, tokenize } from "./tokens.js";
 import { inWindows } from "./windows.js";
 
 export async function spanCourse(sources: Sources<SpanSource>, maySetAside: boolean, seed: number): Promise<Course> {
@@ -32,7 +26,7 @@ export async function spanCourse(sources: Sources<SpanSource>, maySetAside: bool
     async task(model, settings, random) {
       const spans = model.network.spans as SpanNetwork;
       const task = spanTask(model, spans, await labelledIn(passages, spans.vocabulary.words), settings, random);
-      return { ...task, validate: valid && ((signal) => validate(model, spans, valid, signal)) };
+      return { ...task, validate: valid && ((signal) => validate(model, valid, signal)) };
     },
   };
 }
@@ -88,40 +82,9 @@ function renumbered(passages: readonly SpanPassage[]): SpanPassage[] {
   }));
 }
 
-async function validate(
-  model: ReaderModel,
-  spans: SpanNetwork,
-  { passages }: SpanSet,
-  signal?: AbortSignal,
-): Promise<Validation> {
-  const { vocabulary } = spans;
-  const scoreOf = async ({ context, questions }: SpanPassage): Promise<{ exact: number; f1: number }[]> => {
-    const tokens = tokenize(context, vocabulary.words);
-    const paragraph = new Paragraph(tokens.words);
-    const batch = batchOf(
-      questions.map(({ question }) => ({ paragraph, question: questionWords(question, vocabulary.words) })),
-      vocabulary,
-    );
-    const [starts, ends] = await model.device.run((step) =>
-      Object.values(spans.score(new Tape(step), batch)).map(({ value }) => value),
-    );
-    return questions.map(({ answers }, at) => {
-      const own = (scores: Float32Array): Float32Array =>
-        scores.subarray(batch.choices.offsets[at] + 1, batch.choices.offsets[at + 1]);
-      const { first, last } = bestSpan(tokens, own(starts), own(ends));
-      return matchOf(
-        context.slice(tokens.starts[first], tokens.ends[last]),
-        answers.map(({ text }) => text),
-      );
-    });
-  };
-  const scores: { exact: number; f1: number }[] = [];
-  for await (const some of pipeline(passages, scoreOf)) {
-    throwIfAborted(signal);
-    scores.push(...some);
-  }
-  const mean = (key: "exact" | "f1"): number => scores.reduce((sum, score) => sum + score[key], 0) / scores.length;
-  return { score: mean("f1"), exactMatch: mean("exact") };
+async function validate(model: ReaderModel, valid: SpanSet, signal?: AbortSignal): Promise<Validation> {
+  const { f1, exactMatch } = await evaluateSpans([PassageReader.of(model) as PassageReader], valid, { signal });
+  return { score: f1, exactMatch };
 }
 
 function* textsIn(passages: readonly SpanPassage[]): Generator<string> {

@@ -1,29 +1,37 @@
 import type { Familiarity } from "../cloze/familiarity.js";
 import { BLANK_ROW, UNKNOWN_ROW, type Word } from "./words.js";
 
-/** From about the 3,000th word on. */
-const RARE = 0.7;
-const SHORT = 3;
-/** A long word says less, since a language's own are often rare. */
-const LONG_WEIGHT = 0.25;
-/** A text starts out with this many common words, so that one rare word does not decide. */
-const PRIOR_WORDS = 1;
-const MOST_RARE_SHARE = 0.4;
-
 /**
- * A language's short words are its commonest. A large vocabulary has those of other languages too, but as rare ones.
- * Names, numbers and marks say nothing, nor does a long unknown word in plain letters, which may well be jargon.
+ * Function words of widely written languages in the Latin alphabet, less those that are English or stand in names. A
+ * large vocabulary has them all, at the ranks of ordinary words, so that not knowing words is no test.
  */
+const OTHER_FUNCTION_WORDS = new Set(
+  `les et un une des est sont dans pour sur avec qui que ses au aux il elle ce été ont
+  los las en una es fue por con para se su lo como más um uma foi na não ao
+  che gli è della alle sono nel und ist ein eine einen das dem mit im zu auf nicht sich wurde für er sie
+  het een zijn niet voor op ik och att är og på av som jest nie się że je oli bir yang dan`.split(/\s+/),
+);
+/** The rarities of about the 200th word and the 3,000th. */
+const [COMMON, RARE] = [0.46, 0.7];
+const WEAK = 0.25;
+/** The votes that a text starts with, so that one stray word does not decide. */
+const PRIOR_VOTES = 1.5;
+
 export function isUnknownLanguage(words: readonly Word[]): boolean {
-  let [rare, all] = [0, PRIOR_WORDS];
-  for (const { isPlain, spelling, rarity, row } of words) {
-    if (!isPlain) continue;
-    const isAlien = row === UNKNOWN_ROW && /[^a-z'’\d]/i.test(spelling);
-    const weight = isAlien || spelling.length <= SHORT ? 1 : row === UNKNOWN_ROW ? 0 : LONG_WEIGHT;
-    all += weight;
-    if (rarity > RARE) rare += weight;
-  }
-  return rare > MOST_RARE_SHARE * all;
+  return words.reduce((votes, word) => votes + voteOf(word), PRIOR_VOTES) < 0;
+}
+
+/** For the model's own language or against it. Names, numbers and marks say nothing, and unknown words may be jargon. */
+function voteOf({ isPlain, spelling, rarity, row }: Word): number {
+  if (!isPlain) return 0;
+  if (rarity < COMMON) return spelling.length > 2 || !isAscii(spelling) ? 1 : WEAK; // many languages have "a" and "in"
+  if (OTHER_FUNCTION_WORDS.has(spelling)) return -3;
+  if (rarity > RARE && !isAscii(spelling)) return -1;
+  return row === UNKNOWN_ROW ? -2 * WEAK : WEAK;
+}
+
+function isAscii(spelling: string): boolean {
+  return /^[\w'’]+$/.test(spelling);
 }
 
 export function familiarityWith(texts: Iterable<readonly Word[]>): Familiarity {
