@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ask, explanationPage, loadReader, loadSpanQuestions, prepareText, trainReader } from "../../../src/index.js";
+import { SpanNetwork } from "../../../src/reader/span/network.js";
 import { readReader, writeReader } from "../../../src/reader/stored.js";
 import { Device } from "../../../src/runtime/device.js";
 import { dynctx, failure } from "../../support/commands.js";
@@ -123,7 +124,7 @@ describe("ask", () => {
   );
 
   test("a crowd of calls shares one model and its batches, and each is aborted alone", async () => {
-    const [opened, steps] = [vi.spyOn(Device, "open"), vi.spyOn(Device.prototype, "run")];
+    const [opened, steps] = [vi.spyOn(Device, "open"), vi.spyOn(SpanNetwork.prototype, "score")];
     onTestFinished(() => void vi.restoreAllMocks());
     const controller = new AbortController();
     const asked = moves(300, 5);
@@ -135,7 +136,8 @@ describe("ask", () => {
     setImmediate(() => controller.abort());
     const replies = await Promise.all(calls);
     expect(replies[200]).toMatchObject({ code: "ABORTED" });
-    expect([opened.mock.calls.length, steps.mock.calls.length < 60]).toEqual([1, true]);
+    expect(opened).toHaveBeenCalledOnce();
+    expect(steps.mock.calls.length).toBeLessThan(30);
     expect(replies[7]).toEqual(await ask(asked[7].context, asked[7].question, { model, device: "cpu" }));
   });
 
