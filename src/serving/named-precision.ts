@@ -1,22 +1,14 @@
-import { DynctxError } from "../errors.js";
-import { probe } from "../nn/probe.js";
-import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
+import { loadBackend, precisionsOf } from "../runtime/addon.js";
+import type { DeviceChoice, DeviceOptions } from "../runtime/choose-device.js";
 
-/** Unless the caller has named a precision, the first of a model file's that this version and the chosen device have. */
+/** Unless the caller has named a precision, the first of a model file's that the chosen device has. */
 export async function inNamedPrecision(
   choice: DeviceChoice,
-  { precision = "auto" }: DeviceOptions,
+  { precision = "auto", kernels }: DeviceOptions,
   named: string | readonly string[] = [],
 ): Promise<DeviceChoice> {
-  for (const name of precision === "auto" ? [named].flat() : []) {
-    const known = DEVICE_OPTIONS.precision.safeParse(name).data;
-    if (!known) continue;
-    try {
-      const { backend: device, threads, kernels, reason } = choice;
-      return { ...(await chooseDevice({ device, threads, kernels, precision: known }, "inference", probe)), reason };
-    } catch (error) {
-      if (!(error instanceof DynctxError)) throw error;
-    }
-  }
-  return choice;
+  if (precision !== "auto" || kernels !== undefined) return choice; // forced kernels may lack it
+  const available = precisionsOf((await loadBackend(choice.backend)).hardware);
+  const [first = choice.precision] = [named].flat().flatMap((name) => available.filter((one) => one === name));
+  return { ...choice, precision: first };
 }

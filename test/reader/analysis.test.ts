@@ -135,7 +135,7 @@ test("the page marks the right answer, also beyond the best twenty", async () =>
     reader.explain([{ passage, questions: [{ question: "@placeholder left", answer }] }]);
   const unlabelled = await asking();
   expect(explanationPage(unlabelled)).not.toContain("✓");
-  expect(explanationPage(await asking(unlabelled.answer))).toContain("The model is right");
+  expect(explanationPage(await asking(unlabelled.candidates[0].name))).toContain("The model is right");
   const worst = unlabelled.candidates[29].name;
   const page = explanationPage(await asking(worst));
   expect(page).toContain(`<span class="right"><bdi>${worst}</bdi>`);

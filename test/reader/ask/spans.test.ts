@@ -120,7 +120,7 @@ describe("ask", () => {
     [TEXT, "Who moved?", { threshold: 90 }, "threshold: "],
     ["a. ".repeat(7e6), "Who moved?", {}, "more than the limit"],
   ])("refuses, with the reason: %#", (text, question, options, reason) =>
-    expect(reader.ask(text, question, options)).rejects.toThrow(reason),
+    expect(reader.ask(text, question, options as object)).rejects.toThrow(reason),
   );
 
   test("a crowd of calls shares one model and its batches, and each is aborted alone", async () => {
