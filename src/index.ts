@@ -37,6 +37,8 @@ export {
 export type { DeviceChoice, DeviceOptions } from "./runtime/choose-device.js";
 export type { TranslatorSettings } from "./seq2seq/defaults.js";
 export type { EncodedSentence } from "./seq2seq/encoding.js";
+export { attentionPicture } from "./seq2seq/picture.js";
+export type { LineTranslation, SentenceTranslation, SpanReport, TranslationHypothesis } from "./seq2seq/results.js";
 export {
   type TranslatorEpochReport,
   type TranslatorTraining,

@@ -16,10 +16,13 @@ import {
 } from "./feature.js";
 import { encoderFlops, targetVocabulary, translatorFlops } from "./flops.js";
 
-/** The network and the vocabulary of peers/seq2seq_peer.py. */
+/** The network, the optimiser and the vocabulary of peers/seq2seq_peer.py. */
 const AS_THE_PEER = {
   dim: 256,
+  layers: 1,
   batch: 64,
+  optimizer: "adam",
+  protect: false,
   tokenizer: "space",
   minCount: 2,
   bidirectional: false,

@@ -1,7 +1,7 @@
 // Faults that cost a score little and a user much: a missing translation, a changed number, a broken placeholder.
 
 import { throwIfAborted } from "../errors.js";
-import { findProtectedSpans, type SpanKind } from "../text/protected-spans.js";
+import { findProtectedSpans, plainNumber, type SpanKind } from "../text/protected-spans.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import type { Check } from "./defaults.js";
 import type { FailedChecks } from "./results.js";
@@ -12,7 +12,6 @@ type SpanCheck = Exclude<Check, "empty">;
 type Summary = Readonly<Record<SpanCheck, string>>;
 
 const SPAN_CHECKS: readonly SpanCheck[] = ["numbers", "placeholders", "tags", "urls"];
-const GROUPING = /(?<!^-?0)[.,\s](?=\d{3}(?!\d))/g;
 
 /** A line passes a check if it agrees in it with any one of `references[line]`. Lines without any are not checked. */
 export async function checkLines(
@@ -49,19 +48,6 @@ function summarise(text: string): Summary {
     tags: unordered([...of("tag"), ...strayEndTags(of("tag"))]),
     urls: unordered(of("url", "email")),
   };
-}
-
-/** Languages differ in their digits and separators, which change no number. */
-function plainNumber(text: string): string {
-  const ascii = text.replace(/(?!\d)\p{Nd}/gu, (digit) => `${digitValue(digit.codePointAt(0) as number)}`);
-  return ascii.replace("−", "-").replace(GROUPING, "").replaceAll(",", ".");
-}
-
-/** Unicode keeps each script's digits in a row from 0 to 9. */
-function digitValue(point: number): number {
-  let zero = point;
-  while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
-  return (point - zero) % 10;
 }
 
 /** Those that close nothing, or an element that the end of an outer one has closed already. */

@@ -1,13 +1,14 @@
 // Recurrent cells behind one interface, for models that let their user choose.
 
-import { countUp, pick } from "../runtime/groups.js";
+import { countUp, owners, pick } from "../runtime/groups.js";
 import { concat } from "./columns.js";
+import { add, dropout } from "./elementwise.js";
 import { buffer, selectInto } from "./in-place.js";
 import { Linear } from "./linear.js";
 import { LstmLayer, lstmNames } from "./lstm-layer.js";
 import type { Wave } from "./lstm-pass.js";
 import type { Parameters } from "./parameters.js";
-import { select } from "./rows.js";
+import { gather, select } from "./rows.js";
 import type { Variable } from "./variable.js";
 
 /** What a cell carries from step to step, a row for each sequence: h, and for an LSTM then c. */
@@ -53,6 +54,41 @@ export const rnnCell: CellKind = (model, name, inputs, size) => {
       }),
   };
 };
+
+/** Reads each sequence from both ends, and adds the two cells' states. Both start from zeros. */
+export function bothWays(forwards: Cell, backwards: Cell): Cell {
+  return {
+    read(inputs, { offsets, sources }) {
+      const mirror = owners(offsets).map((sequence, token) => offsets[sequence] + offsets[sequence + 1] - 1 - token);
+      const forward = forwards.read(inputs, { offsets, sources });
+      const backward = backwards.read(inputs, { offsets, sources: pick(sources, mirror) });
+      return {
+        states: add(forward.states, gather(backward.states, mirror)),
+        last: forward.last.map((part, at) => add(part, backward.last[at])),
+      };
+    },
+  };
+}
+
+/** Cells one above the other, the lowest first. Each but the lowest adds its states to those that it reads. */
+export class Stack {
+  constructor(private readonly layers: readonly Cell[]) {}
+
+  /** A state has the parts of all layers, the top one's first. `rate` is the dropout between layers. */
+  read(inputs: Variable, tokens: Tokens, initial?: State, rate = 0): Unrolled {
+    const { layers } = this;
+    const parts = (initial?.length ?? 0) / layers.length;
+    const initialOf = (layer: number): State | undefined =>
+      initial?.slice((layers.length - 1 - layer) * parts, (layers.length - layer) * parts);
+    let { states, last } = layers[0].read(inputs, tokens, initialOf(0));
+    for (let layer = 1; layer < layers.length; layer++) {
+      const inOrder = { offsets: tokens.offsets, sources: countUp(states.rows) };
+      const above = layers[layer].read(dropout(states, rate), inOrder, initialOf(layer));
+      [states, last] = [add(states, above.states), [...above.last, ...last]];
+    }
+    return { states, last };
+  }
+}
 
 /** Reads sequences with `advance`, which takes one token of each sequence that has not ended. */
 export function stepByStep(

@@ -1,4 +1,4 @@
-import { countUp } from "../runtime/groups.js";
+import { countUp, pick } from "../runtime/groups.js";
 import { BEGIN_ROW, END_ROW } from "../text/tokenizer.js";
 
 /** A sentence as rows of an embedding. */
@@ -17,8 +17,16 @@ export interface Batch {
   readonly target: Text;
   /** Which source each target translates. */
   readonly origins: Int32Array;
+  /** Which of the given pairs each target belongs to. */
+  readonly places: Int32Array;
   /** The word after each of the decoder's inputs. */
   readonly answers: Int32Array;
+}
+
+/** The most that a batch holds. A sentence that is longer than `tokens` is a batch alone. */
+export interface Bounds {
+  readonly sentences: number;
+  readonly tokens: number;
 }
 
 export function textOf(sentences: readonly Sentence[]): Text {
@@ -31,13 +39,15 @@ export function textOf(sentences: readonly Sentence[]): Text {
 
 /** Nothing is padded, so pairs of any lengths go together at no cost. */
 export function batchOf(pairs: readonly EncodedPair[]): Batch {
-  const bySource = pairs.toSorted((a, b) => b[0].length - a[0].length);
+  const order = longestFirst(pairs.map(([source]) => source));
+  const bySource = Array.from(order, (at) => pairs[at]);
   const origins = longestFirst(bySource.map(([, target]) => target));
   const targets = Array.from(origins, (origin) => bySource[origin][1]);
   return {
     source: textOf(bySource.map(([source]) => source)),
     target: textOf(targets.map((target) => [BEGIN_ROW, ...target])),
     origins,
+    places: pick(order, origins),
     answers: textOf(targets.map((target) => [...target, END_ROW])).words,
   };
 }
@@ -48,20 +58,29 @@ export function longestFirst(sentences: readonly Sentence[]): Int32Array {
 }
 
 /** The places of the sentences that are not empty, the longest first, in groups within both bounds. */
-export function* byLength(
-  sentences: readonly Sentence[],
-  most: { readonly sentences: number; readonly tokens: number },
-): Generator<number[]> {
-  let [group, tokens] = [[] as number[], 0];
-  for (const at of longestFirst(sentences)) {
-    const { length } = sentences[at];
-    if (length === 0) break;
-    if (group.length === most.sentences || (group.length > 0 && tokens + length > most.tokens)) {
-      yield group;
-      [group, tokens] = [[], 0];
+export function byLength(sentences: readonly Sentence[], most: Bounds): Generator<Int32Array> {
+  const order = longestFirst(sentences).filter((at) => sentences[at].length > 0);
+  return cut(order, (at) => sentences[at].length, most);
+}
+
+/** The places of pairs, in groups within both bounds. The tokens of both sides count. */
+export function inBatches(
+  pairs: readonly EncodedPair[],
+  most: Bounds,
+  order = countUp(pairs.length),
+): Generator<Int32Array> {
+  return cut(order, (at) => pairs[at][0].length + pairs[at][1].length, most);
+}
+
+function* cut(order: Int32Array, tokensOf: (at: number) => number, most: Bounds): Generator<Int32Array> {
+  let [first, tokens] = [0, 0];
+  for (let end = 0; end < order.length; end++) {
+    const more = tokensOf(order[end]);
+    if (end - first === most.sentences || (end > first && tokens + more > most.tokens)) {
+      yield order.subarray(first, end);
+      [first, tokens] = [end, 0];
     }
-    group.push(at);
-    tokens += length;
+    tokens += more;
   }
-  if (group.length > 0) yield group;
+  if (first < order.length) yield order.subarray(first);
 }

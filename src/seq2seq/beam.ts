@@ -8,6 +8,16 @@ export interface Hypothesis {
   readonly parentRow: number;
 }
 
+/** A hypothesis that has left the beam. */
+export interface Found {
+  readonly words: readonly number[];
+  readonly logProbability: number;
+  /** The log-probability per token, `<eos>` included. */
+  readonly score: number;
+  /** One that ran to the longest length is most likely stuck in a loop, whose words are all too probable. */
+  readonly isCutOff: boolean;
+}
+
 /** Each row's `count` likeliest next words, the best first. */
 export interface Continuations {
   readonly count: number;
@@ -22,7 +32,7 @@ export interface Continuations {
 export class Beam {
   open: Hypothesis[];
   private length = 0;
-  private best?: { readonly hypothesis: Hypothesis; readonly score: number };
+  private readonly found: Found[] = [];
 
   constructor(
     row: number,
@@ -52,11 +62,9 @@ export class Beam {
     }
   }
 
-  /** The best translation, once no hypothesis is open. */
-  words(): number[] {
-    const words: number[] = [];
-    for (let at = this.best?.hypothesis; at?.previous; at = at.previous) if (at.word !== END_ROW) words.push(at.word);
-    return words.reverse();
+  /** The best first, once no hypothesis is open. */
+  results(): Found[] {
+    return this.found.sort((a, b) => Number(a.isCutOff) - Number(b.isCutOff) || (a.isCutOff ? 0 : b.score - a.score));
   }
 
   private add(hypothesis: Hypothesis): void {
@@ -66,8 +74,9 @@ export class Beam {
       return;
     }
     this.width--;
-    // One that is cut off is most likely stuck in a loop, whose words are all too probable.
-    const score = ended ? hypothesis.logProbability / this.length : Number.NEGATIVE_INFINITY;
-    if (!this.best || score > this.best.score) this.best = { hypothesis, score };
+    const words: number[] = [];
+    for (let at = hypothesis; at.previous; at = at.previous) if (at.word !== END_ROW) words.push(at.word);
+    const { logProbability } = hypothesis;
+    this.found.push({ words: words.reverse(), logProbability, score: logProbability / this.length, isCutOff: !ended });
   }
 }

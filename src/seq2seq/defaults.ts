@@ -7,10 +7,14 @@ import type { LoopSettings } from "../training/loop.js";
 export const ATTENTIONS = ["general", "dot", "additive", "none"] as const;
 export const CELLS = ["lstm", "rnn"] as const;
 export const TOKENIZERS = ["subword", "word", "space"] as const;
+export const VALID_METRICS = ["loss", "bleu", "chrf"] as const;
+export const MOST_LAYERS = 8;
 
 export interface Architecture {
   /** The size of every vector. */
   readonly dim: number;
+  /** Of the encoder, and of the decoder. */
+  readonly layers: number;
   /** How a decoder state scores an encoder state. With "none" the last encoder state is the only context. */
   readonly attention: (typeof ATTENTIONS)[number];
   /** Whether the context comes from the state before, and enters the recurrence. */
@@ -21,6 +25,10 @@ export interface Architecture {
 }
 
 export interface TranslatorSettings extends Architecture, TokenizerSettings, LoopSettings {
+  /** Whether numbers, placeholders, tags and the like go through slots, and no-break spaces are learnt. */
+  readonly protect: boolean;
+  /** What chooses the epoch that is kept. */
+  readonly validMetric: (typeof VALID_METRICS)[number];
   /** The share of the elements of the embeddings, and of the output layer's input, that training zeroes. */
   readonly dropout: number;
   /** The share of each target that is spread over the whole vocabulary. */
@@ -34,6 +42,7 @@ export interface TranslatorSettings extends Architecture, TokenizerSettings, Loo
 
 export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   dim: 256,
+  layers: 1,
   attention: "general",
   feedContext: false,
   cell: "lstm",
@@ -41,7 +50,10 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   tokenizer: "subword",
   subwords: 4000,
   minCount: 2,
+  protect: true,
   epochs: 5,
+  patience: 0,
+  validMetric: "loss",
   batch: 64,
   optimizer: "adam",
   rateDecay: 1,
@@ -55,13 +67,17 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
 
 export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 3e-3, rmsprop: 1e-4, sgd: 1, muon: 3e-3 };
 export const DEFAULT_BEAM = 5;
+export const PICTURED_SENTENCES = 20;
 
 export const PAPER_PRESET: Partial<TranslatorSettings> = {
   attention: "dot",
   bidirectional: false,
   tokenizer: "word",
   minCount: 1,
+  protect: false,
   epochs: 10,
+  batch: 64,
+  optimizer: "adam",
   cooldown: 0,
   dropout: 0.2,
   labelSmoothing: 0,

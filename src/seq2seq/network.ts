@@ -1,7 +1,7 @@
-import { attend, linksTo } from "../nn/attention.js";
-import { type Cell, lstmCell, rnnCell, type State, stepByStep, type Unrolled } from "../nn/cells.js";
+import { type Attention, attend, linksTo } from "../nn/attention.js";
+import { bothWays, type Cell, lstmCell, rnnCell, Stack, type State, stepByStep, type Unrolled } from "../nn/cells.js";
 import { concat } from "../nn/columns.js";
-import { add, dropout } from "../nn/elementwise.js";
+import { dropout } from "../nn/elementwise.js";
 import { Embedding } from "../nn/embedding.js";
 import { Linear } from "../nn/linear.js";
 import { Matrix } from "../nn/matrix.js";
@@ -29,14 +29,18 @@ export interface Memory {
   readonly offsets: Int32Array;
 }
 
+export interface Decoded extends Unrolled {
+  /** The attention's weights: for all tokens in order, or with `feedContext` a list for each step of time. */
+  readonly weights: readonly Variable[];
+}
+
 /** The attention translator. docs/translator.md has its equations. */
 export class TranslatorNetwork {
   readonly output: OutputLayer;
   private readonly sourceEmbedding: Embedding;
   private readonly targetEmbedding: Embedding;
-  private readonly encoder: Cell;
-  private readonly backwardEncoder?: Cell;
-  private readonly decoder: Cell;
+  private readonly encoder: Stack;
+  private readonly decoder: Stack;
   private readonly key?: Matrix;
   private readonly query?: Matrix;
   private readonly attentionVector?: Vector;
@@ -48,16 +52,22 @@ export class TranslatorNetwork {
     private readonly architecture: Architecture,
     rates: RateFactors,
   ) {
-    const { dim: d, attention, feedContext, bidirectional } = architecture;
+    const { dim: d, layers, attention, feedContext, bidirectional } = architecture;
     const unit = parameters.axisOf("attention", d);
     const cell = architecture.cell === "lstm" ? lstmCell : rnnCell;
     const embedding = (side: "source" | "target"): Embedding =>
       new Embedding(parameters, side, words[side], d, { tensor: `${side}.embedding`, rateFactor: rates.embeddings });
     this.sourceEmbedding = embedding("source");
     this.targetEmbedding = embedding("target");
-    this.encoder = cell(parameters, "encoder.forward", [d], d);
-    if (bidirectional) this.backwardEncoder = cell(parameters, "encoder.backward", [d], d);
-    this.decoder = cell(parameters, "decoder", feedContext ? [d, d] : [d], d);
+    const stack = (name: string, layerOf: (name: string, isLowest: boolean) => Cell): Stack =>
+      new Stack(Array.from(countUp(layers), (at) => layerOf(at === 0 ? name : `${name}.${at + 1}`, at === 0)));
+    this.encoder = stack("encoder", (name) => {
+      const forwards = cell(parameters, `${name}.forward`, [d], d);
+      return bidirectional ? bothWays(forwards, cell(parameters, `${name}.backward`, [d], d)) : forwards;
+    });
+    this.decoder = stack("decoder", (name, isLowest) =>
+      cell(parameters, name, feedContext && isLowest ? [d, d] : [d], d),
+    );
     if (attention === "general" || attention === "additive") {
       this.key = new Matrix(parameters, ["attention.key"], unit, unit, { rateFactor: rates.attentionKey });
     }
@@ -70,24 +80,21 @@ export class TranslatorNetwork {
   }
 
   /** The mean cross-entropy of the answers. */
-  loss(tape: Tape, { source, target, origins, answers }: Batch, regularization?: Regularization): Variable {
+  loss(tape: Tape, batch: Batch, regularization?: Regularization): Variable {
     const { dropout: rate = 0, labelSmoothing = 0 } = regularization ?? {};
+    return this.output.loss(dropout(this.follow(tape, batch, rate).states, rate), batch.answers, labelSmoothing);
+  }
+
+  /** Decodes along the given targets. */
+  follow(tape: Tape, { source, target, origins }: Batch, rate = 0): Decoded {
     const encoded = this.encode(tape, source, rate);
     const initial = encoded.last.map((part) => gather(part, origins));
-    const { states } = this.decode(target, initial, this.remember(source, encoded), origins, rate);
-    return this.output.loss(dropout(states, rate), answers, labelSmoothing);
+    return this.decode(target, initial, this.remember(source, encoded), origins, rate);
   }
 
   encode(tape: Tape, { offsets, words }: Text, rate = 0): Unrolled {
     const { inputs, sources } = embed(tape, this.sourceEmbedding, words, rate);
-    const forward = this.encoder.read(inputs, { offsets, sources });
-    if (!this.backwardEncoder) return forward;
-    const mirror = owners(offsets).map((sentence, token) => offsets[sentence] + offsets[sentence + 1] - 1 - token);
-    const backward = this.backwardEncoder.read(inputs, { offsets, sources: pick(sources, mirror) });
-    return {
-      states: add(forward.states, gather(backward.states, mirror)),
-      last: forward.last.map((part, at) => add(part, backward.last[at])),
-    };
+    return this.encoder.read(inputs, { offsets, sources }, undefined, rate);
   }
 
   remember({ offsets }: Text, { states, last: [context] }: Unrolled): Memory {
@@ -98,33 +105,34 @@ export class TranslatorNetwork {
   }
 
   /** Reads target words. Its `states` are what each next word is predicted from: tanh(W_c [c(t); h(t)] + b). */
-  decode(text: Text, initial: State, memory: Memory, origins: Int32Array, rate = 0): Unrolled {
+  decode(text: Text, initial: State, memory: Memory, origins: Int32Array, rate = 0): Decoded {
     const { inputs, sources } = embed(memory.values.tape, this.targetEmbedding, text.words, rate);
     const tokens = { offsets: text.offsets, sources };
-    const withContext = (context: Variable, { states, last }: Unrolled): Unrolled => ({
-      states: concat([context, states]),
-      last,
-    });
+    const weights: Variable[] = [];
+    const withContext = (context: Attention, { states, last }: Unrolled): Unrolled => {
+      weights.push(context.weights);
+      return { states: concat([context.out, states]), last };
+    };
 
     let unrolled: Unrolled;
     if (this.architecture.feedContext) {
       unrolled = stepByStep(inputs, tokens, initial, (input, state) => {
         const context = this.context(state[0], memory, origins.subarray(0, input.rows));
         const oneStep = { offsets: countUp(input.rows + 1), sources: countUp(input.rows) };
-        return withContext(context, this.decoder.read(concat([input, context]), oneStep, state));
+        return withContext(context, this.decoder.read(concat([input, context.out]), oneStep, state, rate));
       });
     } else {
-      const plain = this.decoder.read(inputs, tokens, initial);
+      const plain = this.decoder.read(inputs, tokens, initial, rate);
       unrolled = withContext(this.context(plain.states, memory, pick(origins, owners(text.offsets))), plain);
     }
-    return { states: this.combine.apply(unrolled.states), last: unrolled.last };
+    return { states: this.combine.apply(unrolled.states), last: unrolled.last, weights };
   }
 
   /** Each state sees its own source. */
-  private context(states: Variable, { keys, values, offsets }: Memory, origins: Int32Array): Variable {
+  private context(states: Variable, { keys, values, offsets }: Memory, origins: Int32Array): Attention {
     const queries = this.query?.apply(states) ?? states;
     const vector = this.attentionVector?.on(states.tape);
-    return attend({ queries, keys, values, vector, mask: linksTo(offsets, origins) }).out;
+    return attend({ queries, keys, values, vector, mask: linksTo(offsets, origins) });
   }
 }
 

@@ -5,7 +5,7 @@ import type { Variable } from "../nn/variable.js";
 import { countUp } from "../runtime/groups.js";
 import type { Tensor } from "../runtime/tensor.js";
 import { type Sentence, textOf } from "./batch.js";
-import { Beam } from "./beam.js";
+import { Beam, type Found } from "./beam.js";
 import type { Memory, TranslatorNetwork } from "./network.js";
 import { SentenceBatcher } from "./sentence-batcher.js";
 
@@ -24,25 +24,25 @@ interface Carried {
 /** Beam search over batches of sentences. Any number of calls may be under way. */
 export class Search {
   private readonly lanes: Lane[];
-  private readonly byWidth = new Map<number, SentenceBatcher<number[]>>();
+  private readonly byWidth = new Map<number, SentenceBatcher<Found[]>>();
 
   constructor(private readonly network: TranslatorNetwork) {
     this.lanes = Array.from({ length: LANES }, () => new Lane(network));
   }
 
-  /** The words of each sentence's translation. */
-  translate(sources: readonly Sentence[], width: number, signal?: AbortSignal): Promise<number[][]> {
+  /** Each sentence's translations, the best first. */
+  translate(sources: readonly Sentence[], width: number, signal?: AbortSignal): Promise<Found[][]> {
     const batcher = this.byWidth.get(width) ?? this.batcherFor(width);
     this.byWidth.set(width, batcher);
     return batcher.map(sources, signal);
   }
 
-  private batcherFor(width: number): SentenceBatcher<number[]> {
+  private batcherFor(width: number): SentenceBatcher<Found[]> {
     const { backend } = this.network.parameters.device.settings;
     const { rows, tokens } = CAPACITY[backend];
-    const run = async (batch: readonly Sentence[]): Promise<number[][]> => {
+    const run = async (batch: readonly Sentence[]): Promise<Found[][]> => {
       const lane = this.lanes.reduce((idlest, lane) => (lane.waiting < idlest.waiting ? lane : idlest));
-      return (await lane.search(batch, width)).map((beam) => beam.words());
+      return (await lane.search(batch, width)).map((beam) => beam.results());
     };
     return new SentenceBatcher(backend, { sentences: Math.floor(rows / width), tokens }, run, () => []);
   }

@@ -1,6 +1,6 @@
 import type { BackendName } from "../runtime/addon.js";
 import { Batcher } from "../serving/batcher.js";
-import { byLength, longestFirst, type Sentence } from "./batch.js";
+import { type Bounds, byLength, longestFirst, type Sentence } from "./batch.js";
 
 /** Runs sentences in batches of similar lengths, which concurrent calls share. */
 export class SentenceBatcher<Result> {
@@ -9,7 +9,7 @@ export class SentenceBatcher<Result> {
   /** `run` gets no empty sentence, and the longest first. An empty sentence's result is `empty`'s. */
   constructor(
     backend: BackendName,
-    private readonly most: { readonly sentences: number; readonly tokens: number },
+    private readonly most: Bounds,
     run: (sentences: readonly Sentence[]) => Promise<Result[]>,
     private readonly empty: () => Result,
   ) {

@@ -4,7 +4,7 @@ import { readModelFile, writeModelFile } from "../io/model-file.js";
 import { DAMAGED } from "../io/safetensors.js";
 import type { Weights } from "../io/weights.js";
 import { Tokenizer } from "../text/tokenizer.js";
-import { type ModelSettings, modelSettingsSchema } from "./settings.js";
+import { IMPLIED_SETTINGS, type ModelSettings, modelSettingsSchema } from "./settings.js";
 
 export type Languages = Readonly<Record<"source" | "target", Tokenizer>>;
 
@@ -26,7 +26,7 @@ const optionsSchema = modelSettingsSchema.extend({ sourceVocabulary: z.int().min
 
 export function readTranslator(path: string): Promise<StoredTranslator> {
   return readModelFile(path, "seq2seq", ({ options, vocabulary, weights }) => {
-    const { sourceVocabulary, ...settings } = validate(optionsSchema, options, DAMAGED);
+    const { sourceVocabulary, ...settings } = validate(optionsSchema, { ...IMPLIED_SETTINGS, ...options }, DAMAGED);
     const source = new Tokenizer(settings.tokenizer, vocabulary.slice(0, sourceVocabulary));
     const target = new Tokenizer(settings.tokenizer, vocabulary.slice(sourceVocabulary));
     return { settings, languages: { source, target }, weights, path };

@@ -1,10 +1,7 @@
-import { throwIfAborted } from "../errors.js";
-import { Tape } from "../nn/tape.js";
 import type { Random } from "../random.js";
 import { countUp } from "../runtime/groups.js";
-import { pipeline } from "../runtime/pipeline.js";
 import type { Task } from "../training/loop.js";
-import { type Batch, batchOf, type EncodedPair } from "./batch.js";
+import { type Batch, type Bounds, batchOf, type EncodedPair, inBatches } from "./batch.js";
 import type { TranslatorSettings } from "./defaults.js";
 import type { TranslatorModel } from "./model.js";
 
@@ -13,25 +10,31 @@ export interface TrainingBatch extends Batch {
   readonly start: number;
 }
 
+/** Attention takes memory in the square of a pair's length, so long pairs come in smaller batches. */
+export function boundsOf(batch: number): Bounds {
+  return { sentences: batch, tokens: Math.max(8192, 64 * batch) };
+}
+
 /** The translator as the training loop sees it. Its loss is the mean over target tokens. */
 export function translatorTask(
   { parameters, network }: TranslatorModel,
   pairs: readonly EncodedPair[],
   settings: TranslatorSettings,
+  bounds: Bounds,
   random: Random,
 ): Task<TrainingBatch> {
-  const { batch: size, epochs, cooldown, dropout, labelSmoothing } = settings;
+  const { epochs, cooldown, dropout, labelSmoothing } = settings;
   const pairsPerToken = pairs.length / answersIn(pairs);
   return {
     parameters,
     random,
     *batches() {
       const order = random.shuffle(countUp(pairs.length));
-      for (let first = 0; first < pairs.length; first += size) {
-        yield () => ({
-          ...batchOf(Array.from(order.subarray(first, first + size), (at) => pairs[at])),
-          start: first / pairs.length,
-        });
+      let done = 0;
+      for (const group of inBatches(pairs, bounds, order)) {
+        const start = done / pairs.length;
+        yield () => ({ ...batchOf(Array.from(group, (at) => pairs[at])), start });
+        done += group.length;
       }
     },
     loss: (tape, batch) => network.loss(tape, batch, { dropout, labelSmoothing }),
@@ -40,26 +43,6 @@ export function translatorTask(
   };
 }
 
-/** The cross-entropy per target token, without dropout or smoothing. */
-export async function meanLoss(
-  model: TranslatorModel,
-  pairs: readonly EncodedPair[],
-  size: number,
-  signal?: AbortSignal,
-): Promise<number> {
-  const batches = pipeline(countUp(Math.ceil(pairs.length / size)), async (at) => {
-    const batch = batchOf(pairs.slice(at * size, (at + 1) * size));
-    const [[loss]] = await model.device.run((step) => [model.network.loss(new Tape(step), batch).value]);
-    return loss * batch.answers.length;
-  });
-  let sum = 0;
-  for await (const loss of batches) {
-    throwIfAborted(signal);
-    sum += loss;
-  }
-  return sum / answersIn(pairs);
-}
-
-function answersIn(pairs: readonly EncodedPair[]): number {
+export function answersIn(pairs: readonly EncodedPair[]): number {
   return pairs.reduce((sum, [, target]) => sum + target.length + 1, 0);
 }

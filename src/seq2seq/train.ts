@@ -1,26 +1,25 @@
-import { loadPairs, type PairSource, type Pairs } from "../data/parallel/pairs.js";
+import { loadPairs, type PairSource } from "../data/parallel/pairs.js";
 import { contentsOfVectors, loadVectors, type VectorCoverage, type WordVectors } from "../data/vectors/vectors.js";
-import { DynctxError } from "../errors.js";
-import { LIMITS } from "../io/limits.js";
+import { option } from "../errors.js";
 import type { TableOptions } from "../io/quoting.js";
 import { TABLE_OPTIONS } from "../io/table.js";
 import { probe } from "../nn/probe.js";
-import { checkOptions } from "../options.js";
+import { checkOptions, optionError } from "../options.js";
 import { Random } from "../random.js";
 import { chooseDevice, type DeviceChoice, type DeviceOptions, forInference } from "../runtime/choose-device.js";
-import { Tokenizer } from "../text/tokenizer.js";
 import { fit, type Recipe, type RunOptions } from "../training/fit.js";
-import type { Contents } from "../training/identity.js";
+import type { Contents, Identity } from "../training/identity.js";
 import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
-import { giveTurn, isOverdue } from "../turns.js";
 import type { EncodedPair } from "./batch.js";
+import { type Corpus, corpusOf, learnLanguages } from "./corpus.js";
 import type { TranslatorSettings } from "./defaults.js";
 import { TranslatorModel } from "./model.js";
-import { resolveSettings, SETTINGS_OPTIONS, type SettingsOptions } from "./settings.js";
+import { FIRST_DEFAULTS, resolveSettings, SETTINGS_OPTIONS, type SettingsOptions, withoutImplied } from "./settings.js";
 import { type Languages, readTranslator, type StoredTranslator, vocabularyOf, writeTranslator } from "./stored.js";
-import { meanLoss, type TrainingBatch, translatorTask } from "./task.js";
+import { boundsOf, type TrainingBatch, translatorTask } from "./task.js";
 import { Translator } from "./translator.js";
+import { SCORE_AXES, type ValidationReport, validationReport, validator } from "./validation.js";
 
 export interface TranslatorTrainOptions
   extends SettingsOptions,
@@ -46,12 +45,10 @@ export interface TranslatorTrainingPlan {
   readonly validUnusable?: number;
 }
 
-export interface TranslatorEpochReport {
+export interface TranslatorEpochReport extends ValidationReport {
   readonly epoch: number;
   /** The mean over target tokens, with dropout and label smoothing. */
   readonly loss: number;
-  /** The cross-entropy per target token, or null without `valid`. */
-  readonly validLoss: number | null;
   /** Counts building batches, but not loading, validating or saving. */
   readonly trainPairsPerSecond: number;
   /** Whether this is the best epoch so far. */
@@ -69,30 +66,36 @@ interface Job {
   readonly plan: TranslatorTrainingPlan;
   readonly languages: Languages;
   readonly pairs: readonly EncodedPair[];
-  readonly valid?: readonly EncodedPair[];
+  readonly valid?: Corpus;
+  /** Whether it goes on with a run that version 0.1.0 began. */
+  readonly isOldRun: boolean;
   readonly initial?: StoredTranslator;
   readonly vectors?: WordVectors;
 }
 
 export async function trainTranslator(options: TranslatorTrainOptions): Promise<TranslatorTraining> {
   checkOptions({ ...TRAINING_OPTIONS, ...TABLE_OPTIONS, ...SETTINGS_OPTIONS }, options);
-  const { model, ...outcome } = await fit(async () => recipeFor(await loadJob(options), options), options);
+  const { model, ...outcome } = await fit(
+    async (resumed) => recipeFor(await loadJob(options, resumed), options),
+    options,
+  );
   return { translator: model, ...outcome };
 }
 
 /** Everything that can be found wrong before the work starts, the quickest checks first. */
-async function loadJob(options: TranslatorTrainOptions): Promise<Job> {
+async function loadJob(options: TranslatorTrainOptions, resumed?: Identity): Promise<Job> {
+  const watching = options.patience ? "patience" : (options.validMetric ?? "loss") !== "loss" && "validMetric";
+  if (watching && options.valid === undefined) throw optionError(watching, `it needs ${option("valid")}.`);
+  const isOldRun = resumed !== undefined && !("layers" in resumed.options);
   const initial = options.init === undefined ? undefined : await readTranslator(options.init);
-  const settings = resolveSettings(options, initial?.settings);
+  const settings = resolveSettings(options, initial?.settings, isOldRun ? FIRST_DEFAULTS : undefined);
   const device = await chooseDevice(options, "training", probe);
   await checkStart(options, settings.dim);
   const validText = options.valid === undefined ? undefined : await loadPairs(options.valid, options);
   const text = await loadPairs(options.train, options);
-  const languages = initial?.languages ?? {
-    source: await Tokenizer.learn(text.sources, settings),
-    target: await Tokenizer.learn(text.targets, settings),
-  };
-  const [pairs, valid] = [await usable(text, languages), validText && (await usable(validText, languages))];
+  const languages = initial?.languages ?? (await learnLanguages(text, settings));
+  const { pairs } = await corpusOf(text, languages);
+  const valid = validText && (await corpusOf(validText, languages));
   const words = vocabularyOf(languages).map((token) => token.trim());
   const vectors = options.vectors === undefined ? undefined : await loadVectors(options.vectors, words, settings.dim);
   const plan = {
@@ -102,37 +105,27 @@ async function loadJob(options: TranslatorTrainOptions): Promise<Job> {
     vectors: vectors?.coverage,
     pairs: pairs.length,
     unusable: text.sources.length - pairs.length,
-    validUnusable: validText && valid && validText.sources.length - valid.length,
+    validUnusable: validText && valid && validText.sources.length - valid.pairs.length,
   };
-  return { plan, languages, pairs, valid, initial, vectors };
-}
-
-async function usable({ name, sources, targets }: Pairs, { source, target }: Languages): Promise<EncodedPair[]> {
-  const pairs: EncodedPair[] = [];
-  for (const [at, text] of sources.entries()) {
-    const pair = [source.encode(text), target.encode(targets[at])] as const;
-    if (pair.every(({ length }) => length > 0 && length <= LIMITS.translatedTokens)) pairs.push(pair);
-    if (isOverdue()) await giveTurn();
-  }
-  if (pairs.length > 0) return pairs;
-  const remedy = `Give one sentence a line, of 1 to ${LIMITS.translatedTokens} tokens on each side.`;
-  throw new DynctxError("INVALID_DATA", `No usable pair in ${name}. ${remedy}`);
+  return { plan, languages, pairs, valid, isOldRun, initial, vectors };
 }
 
 function recipeFor(
   job: Job,
   options: TranslatorTrainOptions,
 ): Recipe<TrainingBatch, Translator, TranslatorEpochReport> {
-  const { plan, languages, pairs, valid, initial, vectors } = job;
+  const { plan, languages, pairs, valid, isOldRun, initial, vectors } = job;
   const { settings } = plan;
+  // A checkpoint counts batches, which that version bounded only in pairs.
+  const bounds = isOldRun ? { sentences: settings.batch, tokens: Number.POSITIVE_INFINITY } : boundsOf(settings.batch);
   return {
     kind: "seq2seq",
-    settings,
+    settings: isOldRun ? withoutImplied(settings) : settings,
     device: plan.device,
     total: plan.pairs,
     inputs: {
       train: contentsOf(pairs, languages),
-      valid: valid && contentsOf(valid, languages),
+      valid: valid && contentsOf(valid.pairs, languages),
       vectors: vectors && contentsOfVectors(vectors),
     },
     announce: () => options.onStart?.(plan),
@@ -140,18 +133,18 @@ function recipeFor(
       const random = new Random(settings.seed);
       const model = new TranslatorModel(device, settings, languages, true);
       return {
-        ...translatorTask(model, pairs, settings, random),
+        ...translatorTask(model, pairs, settings, bounds, random),
         initialize: () => (initial ? model.load(initial) : model.initialize(random, pairs, vectors)),
-        validate: valid && (async (signal) => -(await meanLoss(model, valid, settings.batch, signal))),
+        validate: valid && validator(model, valid, settings),
       };
     },
     write: (path, weights) => writeTranslator(path, { settings, languages, weights }),
     open: (weights) => Translator.open({ settings, languages, weights }, forInference(plan.device, options)),
-    scoreAxis: { title: "Validation loss", factor: -1 },
-    report: ({ epoch, loss, score, examples, seconds, kept }) => ({
+    scoreAxis: SCORE_AXES[settings.validMetric],
+    report: ({ epoch, loss, score, validLoss, examples, seconds, kept }) => ({
       epoch,
       loss,
-      validLoss: score === undefined ? null : -score,
+      ...validationReport(settings.validMetric, { score, validLoss }),
       trainPairsPerSecond: examples / seconds,
       kept,
     }),

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { DynctxError, throwIfAborted, untilAborted } from "../errors.js";
-import { checkLimit, InputError, locating } from "../io/input.js";
+import { DynctxError, option, throwIfAborted, untilAborted } from "../errors.js";
+import { checkLimit, locating } from "../io/input.js";
 import { LIMITS } from "../io/limits.js";
 import { checkLineSource, readLines } from "../io/lines.js";
 import { checkPlainText } from "../io/structured.js";
 import { probe } from "../nn/probe.js";
-import { SIGNAL_OPTION } from "../option-types.js";
-import { checkOptions, checkPathToRead } from "../options.js";
+import { callback, SIGNAL_OPTION } from "../option-types.js";
+import { checkOptions, checkPathToRead, optionError } from "../options.js";
 import { chooseDevice, DEVICE_OPTIONS, type DeviceChoice, type DeviceOptions } from "../runtime/choose-device.js";
 import { type CallOptions, LoadedModel, onNewDevice } from "../serving/loaded-model.js";
 import { mapInTurns } from "../turns.js";
@@ -14,24 +14,40 @@ import type { Sentence } from "./batch.js";
 import { DEFAULT_BEAM } from "./defaults.js";
 import { type EncodedSentence, type Pooling, stateBatcher, vectorBatcher } from "./encoding.js";
 import { TranslatorModel } from "./model.js";
-import { Search } from "./search.js";
+import type { LineTranslation, SpanReport } from "./results.js";
 import type { ModelSettings } from "./settings.js";
+import { SPLITTING_REMEDY } from "./spans/source.js";
 import { readTranslator, type StoredTranslator, writeTranslator } from "./stored.js";
+import { checkText, type Place, Translating } from "./translating.js";
 
 export interface TranslateOptions extends CallOptions {
   /** How many hypotheses the search keeps. 1 is greedy. */
   readonly beam?: number;
+  /** False takes each line for one sentence. */
+  readonly split?: boolean;
+  /** With `details`, how many of a sentence's hypotheses are listed. By default all that the search kept. */
+  readonly nBest?: number;
+  /** Called for each line, counted from 1, whose numbers, placeholders, tags or the like need a look. */
+  readonly onSpans?: (report: SpanReport & { readonly line: number }) => void;
 }
+
+/** With `details`, a translation comes with its hypotheses, their scores and their attention. */
+type Detailed<Details> = TranslateOptions & { readonly details?: Details };
+type TranslationWith<Details> = Details extends true ? LineTranslation : string;
 
 export interface EmbedOptions extends CallOptions {
   /** The mean of the encoder's states, or the state in which it ends. */
   readonly pooling?: Pooling;
 }
 
-/** How a message points at a sentence, given its place from 1. */
-type Place = (at: number) => string;
-
-const TRANSLATE_OPTIONS = { ...SIGNAL_OPTION, beam: z.int().min(1).max(LIMITS.beam).default(DEFAULT_BEAM) };
+const TRANSLATE_OPTIONS = {
+  ...SIGNAL_OPTION,
+  beam: z.int().min(1).max(LIMITS.beam).default(DEFAULT_BEAM),
+  split: z.boolean().default(true),
+  details: z.boolean().default(false),
+  nBest: z.int().min(1).optional(),
+  onSpans: callback,
+};
 const EMBED_OPTIONS = { ...SIGNAL_OPTION, pooling: z.enum(["mean", "context"]).default("mean") };
 
 export async function loadTranslator(path: string, options: DeviceOptions = {}): Promise<Translator> {
@@ -43,7 +59,7 @@ export async function loadTranslator(path: string, options: DeviceOptions = {}):
 
 /** A translator, from `loadTranslator` or `trainTranslator`. */
 export class Translator extends LoadedModel {
-  private readonly search: Search;
+  private readonly translating: Translating;
   private readonly encoders;
 
   /** @internal */
@@ -60,7 +76,7 @@ export class Translator extends LoadedModel {
     choice: DeviceChoice,
   ) {
     super(model.parameters, choice);
-    this.search = new Search(model.network);
+    this.translating = new Translating(model);
     const [mean, context] = [vectorBatcher(model, "mean"), vectorBatcher(model, "context")];
     this.encoders = { mean, context, states: stateBatcher(model) };
   }
@@ -69,27 +85,33 @@ export class Translator extends LoadedModel {
     return this.model.settings;
   }
 
-  /** An empty sentence stays empty. */
-  translate(sentence: string, options?: TranslateOptions): Promise<string>;
-  translate(sentences: readonly string[], options?: TranslateOptions): Promise<string[]>;
-  async translate(text: string | readonly string[], options: TranslateOptions = {}): Promise<string | string[]> {
-    const { beam } = checkOptions(TRANSLATE_OPTIONS, options);
-    return oneOrAll(text, (texts) => this.translated(texts, beam, options));
+  /** An empty line stays empty. */
+  translate<Details extends boolean = false>(
+    line: string,
+    options?: Detailed<Details>,
+  ): Promise<TranslationWith<Details>>;
+  translate<Details extends boolean = false>(
+    lines: readonly string[],
+    options?: Detailed<Details>,
+  ): Promise<TranslationWith<Details>[]>;
+  async translate(text: string | readonly string[], options: Detailed<boolean> = {}): Promise<unknown> {
+    const translate = this.translatorFor(options);
+    return oneOrAll(text, (texts) => translate(checkList(texts), 0, (line) => `Sentence ${line}`));
   }
 
   /** Yields the translations of a file's or a stream's lines in order, as many at a time as have arrived. */
-  async *translateLines(
+  async *translateLines<Details extends boolean = false>(
     input: string | AsyncIterable<Uint8Array | string>,
-    options: TranslateOptions = {},
-  ): AsyncGenerator<string[]> {
-    const { beam } = checkOptions(TRANSLATE_OPTIONS, options);
+    options: Detailed<Details> = {},
+  ): AsyncGenerator<TranslationWith<Details>[]> {
+    const translate = this.translatorFor(options);
     if (Array.isArray(input)) throw new DynctxError("INVALID_DATA", "Give a list of sentences to translate().");
     checkLineSource(input);
     const [name, stream] = typeof input === "string" ? [input] : ["input", input];
     let before = 0;
     for await (const lines of untilAborted(readLines(name, stream), options.signal)) {
       if (before === 0) checkPlainText(name, lines);
-      yield await this.translated(lines, beam, options, (line) => `${name}:${before + line}`);
+      yield await translate(lines, before, (line) => `${name}:${line}`);
       before += lines.length;
     }
   }
@@ -100,14 +122,14 @@ export class Translator extends LoadedModel {
   async embed(text: string | readonly string[], options: EmbedOptions = {}): Promise<Float32Array | Float32Array[]> {
     const { pooling } = checkOptions(EMBED_OPTIONS, options);
     return oneOrAll(text, async (texts) =>
-      this.encoders[pooling].map(await this.tokenize(texts, LIMITS.sentenceTokens, options), options.signal),
+      this.encoders[pooling].map(await this.tokenize(texts, options), options.signal),
     );
   }
 
   /** Each sentence's tokens and the encoder's states. */
   async encode(sentences: readonly string[], options: CallOptions = {}): Promise<EncodedSentence[]> {
     checkOptions(SIGNAL_OPTION, options);
-    const sources = await this.tokenize(sentences, LIMITS.sentenceTokens, options);
+    const sources = await this.tokenize(sentences, options);
     const results = await this.encoders.states.map(sources, options.signal);
     return mapInTurns(results, (result, at) => ({
       tokens: this.model.languages.source.split(sentences[at]),
@@ -125,31 +147,38 @@ export class Translator extends LoadedModel {
     await writeTranslator(path, await this.stored());
   }
 
-  private async translated(texts: readonly string[], beam: number, options: CallOptions, place?: Place) {
-    const sources = await this.tokenize(texts, LIMITS.translatedTokens, options, place);
-    const translations = await this.search.translate(sources, beam, options.signal);
-    return mapInTurns(translations, (words) => this.model.languages.target.decode(words));
+  /** Checks the options. What it returns translates lines that follow `before` others. */
+  private translatorFor<Details extends boolean>(options: Detailed<Details>) {
+    const { beam, split, details, nBest = beam, signal } = checkOptions(TRANSLATE_OPTIONS, options);
+    if (nBest > beam) throw optionError("nBest", `the search keeps ${beam}. Raise ${option("beam")} too.`);
+    return async (texts: readonly string[], before: number, place: Place): Promise<TranslationWith<Details>[]> => {
+      const job = { beam, split, listed: details ? nBest : 0, signal, place: (at: number) => place(before + at) };
+      return mapInTurns(await this.translating.lines(texts, job), (result, at) => {
+        const { lost, guessed, reordered } = result;
+        if (lost.length + guessed.length + reordered.length > 0) {
+          options.onSpans?.({ line: before + at + 1, lost, guessed, reordered });
+        }
+        return (details ? result : result.translation) as TranslationWith<Details>;
+      });
+    };
   }
 
-  private tokenize(
-    texts: readonly string[],
-    limit: number,
-    { signal }: CallOptions,
-    place: Place = (at) => `Sentence ${at}`,
-  ): Promise<Sentence[]> {
-    if (!Array.isArray(texts)) throw new DynctxError("INVALID_DATA", "Give the sentences as a list of strings.");
-    return mapInTurns(texts, (text, at) => {
+  /** Without slots, so that sentences which differ in a number differ in their vectors. */
+  private tokenize(texts: readonly string[], { signal }: CallOptions): Promise<Sentence[]> {
+    return mapInTurns(checkList(texts), (text, at) => {
       throwIfAborted(signal);
-      return locating(place(at + 1), () => {
-        if (typeof text !== "string") throw new InputError(`expected a string, got ${typeof text}.`);
-        const remedy = "Split the text into sentences, and give each on its own.";
-        checkLimit(text.length, LIMITS.sentenceCharacters, "characters", remedy);
-        const rows = this.model.languages.source.encode(text);
-        checkLimit(rows.length, limit, "tokens", remedy);
+      return locating(`Sentence ${at + 1}`, () => {
+        const rows = this.model.languages.source.encode(checkText(text));
+        checkLimit(rows.length, LIMITS.sentenceTokens, "tokens", SPLITTING_REMEDY);
         return rows;
       });
     });
   }
+}
+
+function checkList(texts: readonly string[]): readonly string[] {
+  if (!Array.isArray(texts)) throw new DynctxError("INVALID_DATA", "Give the sentences as a list of strings.");
+  return texts;
 }
 
 async function oneOrAll<Result>(

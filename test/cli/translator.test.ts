@@ -1,7 +1,14 @@
 import { once } from "node:events";
 import { createReadStream, readFileSync } from "node:fs";
+import { SaxesParser } from "saxes";
 import { expect, onTestFinished, test } from "vitest";
-import { LIMITS, loadTranslator, type TranslatorEpochReport, trainTranslator } from "../../src/index.js";
+import {
+  attentionPicture,
+  LIMITS,
+  loadTranslator,
+  type TranslatorEpochReport,
+  trainTranslator,
+} from "../../src/index.js";
 import { readTranslator } from "../../src/seq2seq/stored.js";
 import { onEachBackend } from "../support/backends.js";
 import { dynctx, failure, run, scriptOf } from "../support/commands.js";
@@ -36,6 +43,39 @@ test("translates a file line for line", () => {
     status: 0,
     stdout: `${TRANSLATIONS.join("\n\n")}\n`,
   });
+});
+
+test("a stored model translates every sentence of a line, and reports what it lost", () => {
+  const file = scratch("input.txt", `${SOURCES.slice(0, 3).join(" ")}\nThe {animal} sees 12 dogs.\n`);
+  const { status, stdout, stderr } = dynctx("translate", "--model", MODEL, file);
+  expect([status, stdout.split("\n")[0]]).toEqual([0, TRANSLATIONS.slice(0, 3).join("")]);
+  expect(stderr).toContain("input.txt:2: the translation lost {animal}, 12\n");
+  expect(stderr).not.toContain("input.txt:1");
+  expect(dynctx("translate", "--model", MODEL, file, "--no-split").stdout).not.toBe(stdout);
+});
+
+test("--json prints what the API gives, and --picture draws it", async () => {
+  const lines = [`${SOURCES[0]} ${SOURCES[1]}`, "", "The <b>&</b> dog."];
+  const [file, picture] = [scratch("input.txt", lines.join("\n")), scratch("attention.svg")];
+  const args = ["translate", "--model", MODEL, file, "--device", "cpu", "--picture", picture];
+  const translator = await loadTranslator(MODEL, { device: "cpu" });
+  onTestFinished(() => translator.dispose());
+  const results = await translator.translate(lines, { details: true, nBest: 2 });
+  expect(fromJsonLines(dynctx(...args, "--json", "--n-best", "2").stdout)).toEqual(results);
+  expect(results.map(({ sentences }) => sentences.map(({ hypotheses }) => hypotheses.length))).toEqual([
+    [2, 2],
+    [],
+    [2],
+  ]);
+  expect(results[2].lost).toEqual(["<b>", "</b>"]);
+
+  const drawn = readFileSync(picture, "utf8");
+  expect(drawn).toBe(attentionPicture(results));
+  expect(drawn).toContain(">猫");
+  expect(() => new SaxesParser().write(drawn).close()).not.toThrow();
+  expect(dynctx(...args)).toEqual(failure(1, "--force"));
+  expect(dynctx(...args, "--force", "--json", "--n-best", "6")).toEqual(failure(2, "Raise --beam"));
+  expect(() => attentionPicture(["text"] as never)).toThrow("translations with details");
 });
 
 test("answers each line of standard input without waiting for the next", async () => {

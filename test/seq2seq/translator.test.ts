@@ -19,7 +19,7 @@ const PAIRS: Pair[] = [
 const SOURCES = PAIRS.map(([source]) => source);
 
 const OPTIONS = CELLS.flatMap((cell) =>
-  ATTENTIONS.flatMap((attention) => [false, true].map((feedContext) => ({ cell, attention, feedContext }))),
+  ATTENTIONS.flatMap((attention) => [false, true].map((feedContext) => ({ cell, attention, feedContext, layers: 1 }))),
 );
 
 async function trained(options: TranslatorTrainOptions) {
@@ -80,6 +80,20 @@ onEachBackend(({ backend }) => {
       const expected = SOURCES.map((source) => new PlainTranslator(plain).translate(source, beam));
       expect(await translator.translate(SOURCES, { beam })).toEqual(expected);
     }
+    for (const { source, sentences } of await translator.translate(SOURCES, { beam: 3, details: true })) {
+      const [{ hypotheses, attention }] = sentences;
+      const expected = new PlainTranslator(plain).search(source, 3);
+      expect(hypotheses.slice(0, expected.length)).toMatchObject(
+        expected.map(({ translation, score, logProbability }) => ({
+          translation,
+          score: expect.closeTo(score, 3),
+          logProbability: expect.closeTo(logProbability, 2),
+        })),
+      );
+      const weights = new PlainTranslator(plain).attention(source, hypotheses[0].tokens);
+      expect(attention).toEqual(weights.map((row) => row.map((weight) => expect.closeTo(weight, 3))));
+      expect(hypotheses[0].alignment).toEqual(attention.map((row) => row.indexOf(Math.max(...row))));
+    }
   }
 
   async function reversalAccuracy(options: Partial<TranslatorTrainOptions>): Promise<number> {
@@ -99,6 +113,14 @@ onEachBackend(({ backend }) => {
       expect(await reversalAccuracy(options)).toBeGreaterThan(0.95);
     });
   });
+
+  test.each([
+    { layers: 2, cell: "lstm", attention: "general", feedContext: false, bidirectional: true },
+    { layers: 3, cell: "lstm", attention: "none", feedContext: true, bidirectional: false },
+    { layers: 2, cell: "rnn", attention: "additive", feedContext: true, bidirectional: true },
+  ] as const)("matches the plain translator with $layers layers of $cell", (options) =>
+    checkAgainstPlain({ ...options, dim: 7 }),
+  );
 
   test.each([1, 40])("matches the plain translator at d = %i", (dim) =>
     checkAgainstPlain({ ...OPTIONS[0], bidirectional: true, dim }),
@@ -124,8 +146,8 @@ onEachBackend(({ backend }) => {
       const { states, last } = new PlainTranslator(plain).encode(source);
       expect(encoded[at].tokens).toEqual(source.split(" "));
       expect([...encoded[at].states]).toEqual(closeTo(states.flat()));
-      expect([...encoded[at].context]).toEqual(closeTo(last[0]));
-      expect([...contexts[at]]).toEqual(closeTo(last[0]));
+      expect([...encoded[at].context]).toEqual(closeTo(last[0][0]));
+      expect([...contexts[at]]).toEqual(closeTo(last[0][0]));
       expect([...means[at]]).toEqual(closeTo(mean(states)));
       if (backend === "cpu") expect(await translator.encode([source])).toEqual([encoded[at]]);
     }

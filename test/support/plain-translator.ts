@@ -4,6 +4,7 @@ import { add, dot, logSoftmax, PlainLayers, type Tensors, tanh, type Vector, wei
 
 export interface PlainTranslatorModel {
   readonly dim: number;
+  readonly layers: number;
   readonly attention: string;
   readonly cell: string;
   readonly feedContext: boolean;
@@ -16,7 +17,8 @@ type State = readonly Vector[];
 
 interface Encoded {
   readonly states: readonly Vector[];
-  readonly last: State;
+  /** Of each layer, the lowest first. */
+  readonly last: readonly State[];
 }
 
 export class PlainTranslator extends PlainLayers {
@@ -40,6 +42,11 @@ export class PlainTranslator extends PlainLayers {
   }
 
   translate(source: string, width: number): string {
+    return this.search(source, width)[0].translation;
+  }
+
+  /** The hypotheses that ended, the best first, or else the best one that did not. */
+  search(source: string, width: number): { translation: string; logProbability: number; score: number }[] {
     const encoded = this.encode(source);
     let open = [{ words: ["<bos>"], state: encoded.last, total: 0 }];
     const ended: typeof open = [];
@@ -57,21 +64,49 @@ export class PlainTranslator extends PlainLayers {
       open = kept.filter(({ words }) => words.at(-1) !== "<eos>");
     }
     ended.sort((a, b) => b.total / (b.words.length - 1) - a.total / (a.words.length - 1));
-    return (ended[0] ?? open[0]).words.filter((word) => word !== "<bos>" && word !== "<eos>").join(" ");
+    return (ended.length > 0 ? ended : [open[0]]).map(({ words, total }) => ({
+      translation: words.filter((word) => word !== "<bos>" && word !== "<eos>").join(" "),
+      logProbability: total,
+      score: total / (words.length - 1),
+    }));
+  }
+
+  /** For each word of the target, its weights on the source's words. */
+  attention(source: string, target: readonly string[]): Vector[] {
+    const encoded = this.encode(source);
+    let state = encoded.last;
+    return ["<bos>", ...target].slice(0, -1).map((word) => {
+      const next = this.predict(encoded, state, word);
+      state = next.state;
+      return logSoftmax(this.scores(encoded, next.query)).map(Math.exp);
+    });
   }
 
   encode(source: string): Encoded {
-    const inputs = source.split(" ").map((word) => this.embed("source", word));
-    const forward = this.read("encoder.forward", inputs);
+    let states = source.split(" ").map((word) => this.embed("source", word));
+    const last = this.names("encoder").map((name, layer) => {
+      const read = this.readBothWays(name, states);
+      states = read.states.map((state, at) => (layer > 0 ? add(state, states[at]) : state));
+      return read.last;
+    });
+    return { states, last };
+  }
+
+  private names(stack: string): string[] {
+    return Array.from({ length: this.model.layers }, (_, at) => (at > 0 ? `${stack}.${at + 1}` : stack));
+  }
+
+  private readBothWays(name: string, inputs: readonly Vector[]) {
+    const forward = this.read(`${name}.forward`, inputs);
     if (!this.model.bidirectional) return forward;
-    const backward = this.read("encoder.backward", inputs.toReversed());
+    const backward = this.read(`${name}.backward`, inputs.toReversed());
     return {
       states: backward.states.toReversed().map((state, at) => add(state, forward.states[at])),
       last: backward.last.map((part, at) => add(part, forward.last[at])),
     };
   }
 
-  private read(name: string, inputs: readonly Vector[]): Encoded {
+  private read(name: string, inputs: readonly Vector[]) {
     let last: State = [Array(this.model.dim).fill(0), Array(this.model.dim).fill(0)];
     const states = inputs.map((input) => {
       last = this.step(name, input, last);
@@ -80,23 +115,33 @@ export class PlainTranslator extends PlainLayers {
     return { states, last };
   }
 
-  private predict(encoded: Encoded, before: State, word: string): { state: State; logProbabilities: Vector } {
-    const fed = this.model.feedContext ? this.context(encoded, before[0]) : undefined;
-    const state = this.step("decoder", [...this.embed("target", word), ...(fed ?? [])], before);
-    const combined = tanh(this.affine("combine", [...(fed ?? this.context(encoded, state[0])), ...state[0]]));
-    return { state, logProbabilities: logSoftmax(this.affine("output", combined)) };
+  private predict(encoded: Encoded, before: readonly State[], word: string) {
+    const previous = before[before.length - 1][0];
+    const fed = this.model.feedContext ? this.context(encoded, previous) : undefined;
+    let output = [...this.embed("target", word), ...(fed ?? [])] as Vector;
+    const state = this.names("decoder").map((name, layer) => {
+      const own = this.step(name, output, before[layer]);
+      output = layer > 0 ? add(output, own[0]) : own[0];
+      return own;
+    });
+    const combined = tanh(this.affine("combine", [...(fed ?? this.context(encoded, output)), ...output]));
+    return { state, query: fed ? previous : output, logProbabilities: logSoftmax(this.affine("output", combined)) };
   }
 
-  private context({ states, last }: Encoded, query: Vector): Vector {
+  private context(encoded: Encoded, query: Vector): Vector {
+    const { states, last } = encoded;
+    return this.model.attention === "none" ? last[last.length - 1][0] : weighted(states, this.scores(encoded, query));
+  }
+
+  private scores({ states }: Encoded, query: Vector): Vector {
     const { attention } = this.model;
-    if (attention === "none") return last[0];
-    const scores = states.map((state) => {
+    return states.map((state) => {
+      if (attention === "none") return 0;
       if (attention === "dot") return dot(query, state);
       const key = this.times("attention.key", state);
       if (attention === "general") return dot(query, key);
       return dot(this.tensor("attention.vector"), tanh(add(this.times("attention.query", query), key)));
     });
-    return weighted(states, scores);
   }
 
   private step(name: string, input: Vector, state: State): State {

@@ -1,7 +1,7 @@
 import type { PairSource, TranslatorEpochReport, TranslatorTrainingPlan } from "../../index.js";
 import { LIMITS } from "../../io/limits.js";
 import { optionError } from "../../options.js";
-import { ATTENTIONS, CELLS, DEFAULT_RATES, DEFAULTS, TOKENIZERS } from "../../seq2seq/defaults.js";
+import { ATTENTIONS, CELLS, DEFAULT_RATES, DEFAULTS, TOKENIZERS, VALID_METRICS } from "../../seq2seq/defaults.js";
 import {
   choice,
   command,
@@ -27,6 +27,7 @@ const FILES = {
 const MODEL = {
   preset: choice("The paper's settings; other options override them", ["paper"]),
   dim: number("The size of every vector", DEFAULTS.dim),
+  layers: number("Layers of the encoder, and of the decoder", DEFAULTS.layers),
   attention: choice("How the decoder scores the encoder's states", ATTENTIONS, DEFAULTS.attention),
   "feed-context": { type: "boolean", describe: "Feed the context into the decoder's recurrence" },
   cell: choice("The recurrent cell", CELLS, DEFAULTS.cell),
@@ -38,10 +39,17 @@ const MODEL = {
   tokenizer: choice("subword and word take raw text; space takes tokenised text", TOKENIZERS, DEFAULTS.tokenizer),
   subwords: number("Pieces to learn for each language, beyond characters", DEFAULTS.subwords),
   "min-count": number("Rarer words become <unk>; with subwords, rarer characters become bytes", DEFAULTS.minCount),
+  protect: {
+    type: "boolean",
+    describe: "Carry numbers, placeholders, tags, URLs and emoji over unchanged; --no-protect takes them for words",
+    defaultDescription: "true",
+  },
 } as const;
 
 const TRAINING = {
   epochs: number("Passes over the pairs", DEFAULTS.epochs),
+  "valid-metric": choice("What is measured on --valid, and chooses the epoch", VALID_METRICS, DEFAULTS.validMetric),
+  patience: number("Stop after this many epochs without a better one; 0 is off", 0),
   batch: number("Pairs a batch", DEFAULTS.batch),
   ...learningOptions(DEFAULTS, DEFAULT_RATES),
   cooldown: number("The last share of training, over which the rate falls to zero", DEFAULTS.cooldown),
@@ -99,8 +107,12 @@ function notePlan({
   if (validUnusable) note(`Left out: ${counted(validUnusable, "validation pair")} ${reason}.`);
 }
 
-function describe({ epoch, loss, validLoss, trainPairsPerSecond, kept }: TranslatorEpochReport): string {
-  const validation = validLoss === null ? "" : `, validation ${validLoss.toFixed(4)}`;
+function describe(report: TranslatorEpochReport): string {
+  const { epoch, loss, validLoss, validBleu, validChrf, trainPairsPerSecond, kept } = report;
+  const figures = { validation: validLoss?.toFixed(4), BLEU: validBleu?.toFixed(2), chrF: validChrf?.toFixed(2) };
+  const validation = Object.entries(figures)
+    .map(([name, value]) => (value ? `, ${name} ${value}` : ""))
+    .join("");
   const speed = `${counted(trainPairsPerSecond, "pair")} a second`;
   return `Epoch ${epoch}: loss ${loss.toFixed(4)}${validation}, ${speed}${kept ? ", saved" : ""}`;
 }
