@@ -30,7 +30,8 @@ inline BackwardRow locate(const LstmBackward& op, const Recurrence& recurrence, 
 
 // The product brings the next step's gate gradients back to this step's state, and the cell turns that into its own.
 inline void retreat(const LstmBackward& op, const Recurrence& recurrence, const Patch& patch) {
-  const auto [direction, step, panel, sequences] = patch;
+  const auto [direction, step, panel, sequences, panels] = patch;
+  static_assert(kPanelsAtOnce == 1);
   const int size = op.size();
   const int width = recurrence.weights(direction).width(panel);
 

@@ -6,20 +6,22 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
-// Fetches one panel's share of a sequence's next rows. Spread between the cells, the fetches overlap their arithmetic.
+// Fetches a patch's share of a sequence's next rows. Spread between the cells, the fetches overlap their arithmetic.
 DYNCTX_INLINE void prefetchNextStep(const LstmForward& op, const Recurrence& recurrence, const Patch& patch,
-                                    int sequence) {
+                                    int sequence, int units) {
   if (patch.step + 1 >= recurrence.length(sequence)) return;
   const int token = recurrence.token(patch.direction, sequence, patch.step + 1);
   const std::ptrdiff_t column = patch.direction * op.size() + patch.panel * kLanes;
-  prefetch(op.gates.row(op.sequences.sources[token]) + 4 * column, 4 * kLanes);
-  prefetch(op.states.row(token) + column, kLanes);
-  prefetch(op.cells.row(token) + column, kLanes);
+  prefetch(op.gates.row(op.sequences.sources[token]) + 4 * column, 4 * units);
+  prefetch(op.states.row(token) + column, units);
+  prefetch(op.cells.row(token) + column, units);
 }
 
 // A panel holds all four gates of its units, so the cell runs on each tile of the product as soon as it is summed.
-inline void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& patch) {
-  const auto [direction, step, panel, sequences] = patch;
+template <int kMostPanels>
+void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& patch) {
+  const auto [direction, step, panel, sequences, panelCount] = patch;
+  const int panels = kMostPanels == 1 ? 1 : panelCount;
   const std::ptrdiff_t size = op.size();
   const int unit = panel * kLanes;
   const std::ptrdiff_t column = direction * size + unit;
@@ -45,33 +47,40 @@ inline void advance(const LstmForward& op, const Recurrence& recurrence, const P
     prefetch(row.cell, kLanes);
   }
 
-  alignas(Floats) float sums[kTileRows][kPanelWidth];
-  if (step > 0 || op.initialStates) {
-    recurrence.multiply(patch, sums);
-  } else {
-    std::memset(sums, 0, sizeof sums);
+  alignas(Floats) float sums[kMostPanels][kTileRows][kPanelWidth];
+  for (int i = 0; i < panels; ++i) {
+    const int p = toAndFro(step, i, panels);
+    if (step > 0 || op.initialStates) {
+      recurrence.multiply({direction, step, panel + p, sequences}, sums[p]);
+    } else {
+      std::memset(sums[p], 0, sizeof sums[p]);
+    }
   }
 
   // One loop would be a chain of two exponentials and two divisions, too long for the processor to overlap rows.
   for (int i = 0; i < sequences.size(); ++i) {
-    prefetchNextStep(op, recurrence, patch, sequences.begin + i);
-    const Gates<Floats> recurrent = loadGates(sums[i], kLanes);
-    const Gates<Floats> projected = loadGates(rows[i].gates, size);
-    const Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
-                              projected.candidate + recurrent.candidate, projected.output + recurrent.output};
-    storeGates(sums[i], kLanes, activated<ProductMath>(gates));
+    prefetchNextStep(op, recurrence, patch, sequences.begin + i, panels * kLanes);
+    for (int p = 0, at = 0; p < panels; ++p, at += kLanes) {
+      const Gates<Floats> recurrent = loadGates(sums[p][i], kLanes);
+      const Gates<Floats> projected = loadGates(rows[i].gates + at, size);
+      const Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
+                                projected.candidate + recurrent.candidate, projected.output + recurrent.output};
+      storeGates(sums[p][i], kLanes, activated<ProductMath>(gates));
+    }
   }
 
   const Rows next = recurrence.carried(direction, step + 1).from(sequences.begin);
   for (int i = 0; i < sequences.size(); ++i) {
     const auto row = rows[i];
-    const Gates<Floats> gates = loadGates(sums[i], kLanes);
-    Floats cell = row.previousCell != nullptr ? load(row.previousCell) : Floats{};
-    const Floats state = advanceCell<ProductMath>(gates, cell);
-    if (op.training) storeGates(row.gates, size, gates);
-    store(row.cell, cell);
-    store(row.state, state);
-    encodeState(next[i], op.size(), unit, state);
+    for (int p = 0, at = 0; p < panels; ++p, at += kLanes) {
+      const Gates<Floats> gates = loadGates(sums[p][i], kLanes);
+      Floats cell = row.previousCell != nullptr ? load(row.previousCell + at) : Floats{};
+      const Floats state = advanceCell<ProductMath>(gates, cell);
+      if (op.training) storeGates(row.gates + at, size, gates);
+      store(row.cell + at, cell);
+      store(row.state + at, state);
+      encodeState(next[i], static_cast<int>(size), unit + at, state);
+    }
   }
 }
 
@@ -82,7 +91,9 @@ inline void run(const LstmForward& op, Workspace& workspace) {
     const Range columns{direction * size, (direction + 1) * size};
     encodeRows(slice(op.initialStates, {0, op.initialStates.rows}, columns), recurrence.carried(direction, 0).data);
   }
-  recurrence.forEachPatch(0, Recurrence::Order::forward, [&](const Patch& patch) { advance(op, recurrence, patch); });
+  recurrence.forEachPatch(0, Recurrence::Order::forward, [&](const Patch& patch) {
+    patch.panels == 1 ? advance<1>(op, recurrence, patch) : advance<kPanelsAtOnce>(op, recurrence, patch);
+  });
 }
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

@@ -19,11 +19,18 @@ DYNCTX_INLINE void storeGates(float* to, std::ptrdiff_t spacing, const Gates<Flo
   store(to + 3 * spacing, gates.output);
 }
 
-// One step of one direction, for a tile's worth of sequences and the units of one panel.
+// One step of one direction, for a tile's worth of sequences and the units of one panel, or of a few from it on.
 struct Patch {
   int direction, step, panel;
   Range sequences;
+  int panels = 1;
 };
+
+// In int8 a thin tile's product is shorter than the wait for its cell, so several panels' cells run side by side.
+inline constexpr int kPanelsAtOnce = kQuantized ? 8 : 1;
+
+// The ith of `count` in a step's sweep. It finds the latest panels still cached when the weights as a whole do not fit.
+DYNCTX_INLINE int toAndFro(int step, int i, int count) { return (step & 1) == 0 ? i : count - 1 - i; }
 
 class Recurrence {
  public:
@@ -96,10 +103,13 @@ class Recurrence {
       if (sequences.size() == 0) return;
       forEachStep(sequences, [&](int step, Range active) {
         const int tiles = ceilDiv(active.size(), kTileRows);
-        for (int i = 0; i < panels; ++i) {
-          // Sweeping to and fro finds the latest panels still cached when the weights as a whole do not fit.
-          const int panel = (step & 1) == 0 ? i : panels - 1 - i;
-          for (int tile = 0; tile < tiles; ++tile) visit(Patch{task / bundles, step, panel, active.part(tile, tiles)});
+        const int width = tiles == 1 ? kPanelsAtOnce : 1;
+        const int strides = ceilDiv(panels, width);
+        for (int i = 0; i < strides; ++i) {
+          const int panel = toAndFro(step, i, strides) * width;
+          for (int tile = 0; tile < tiles; ++tile) {
+            visit(Patch{task / bundles, step, panel, active.part(tile, tiles), std::min(width, panels - panel)});
+          }
         }
       });
     });
