@@ -102,7 +102,7 @@ DYNCTX_INLINE float largestOfLanes(Floats vector) {
 }
 
 // The same for two vectors, at the cost of one.
-DYNCTX_INLINE std::pair<float, float> largestOfEach(Floats first, Floats second) {
+DYNCTX_INLINE std::array<float, 2> largestOfEach(Floats first, Floats second) {
   Floats both = Math::max(zipLow(first, second), zipHigh(first, second));
   for (int width = kLanes; width > 2; width /= 2) both = Math::max(zipLow(both, both), zipHigh(both, both));
   return {both[0], both[kLanes - 1]};
