@@ -92,6 +92,7 @@ inline void run(const LstmForward& op, Workspace& workspace) {
     encodeRows(slice(op.initialStates, {0, op.initialStates.rows}, columns), recurrence.carried(direction, 0).data);
   }
   recurrence.forEachPatch(0, Recurrence::Order::forward, [&](const Patch& patch) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the two differ only in int8.
     patch.panels == 1 ? advance<1>(op, recurrence, patch) : advance<kPanelsAtOnce>(op, recurrence, patch);
   });
 }

@@ -75,8 +75,9 @@ void multiplyInRegisters(const Tile& tile) {
   Sums sums[kRows][kVectors];
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kVectors; ++i) {
-    sums[i / kVectors][i % kVectors] =
-        startingSums(rows[i / kVectors] + rows.words, columnScales + kWidth + i % kVectors * kLanes);
+    const int row = i / kVectors;
+    const int column = i % kVectors * kLanes;
+    sums[row][i % kVectors] = startingSums(rows[row] + rows.words, columnScales + kWidth + column);
   }
   for (const Word *left = rows.data, *end = left + rows.words; left != end; ++left, right += kWidth) {
     addOuterProduct<Words>(sums, left, rowStride(rows.words), right);
@@ -84,8 +85,9 @@ void multiplyInRegisters(const Tile& tile) {
   Floats products[kRows][kVectors];
 #pragma GCC unroll 32
   for (int i = 0; i < kRows * kVectors; ++i) {
-    products[i / kVectors][i % kVectors] =
-        scaled(sums[i / kVectors][i % kVectors], rows[i / kVectors] + rows.words, columnScales + i % kVectors * kLanes);
+    const int row = i / kVectors;
+    const int column = i % kVectors * kLanes;
+    products[row][i % kVectors] = scaled(sums[row][i % kVectors], rows[row] + rows.words, columnScales + column);
   }
   storeSums(products, tile);
 }
