@@ -107,6 +107,12 @@ export class Inputs {
     return this.file("article.txt", () => [generateArticle(this.dice()).text]);
   }
 
+  /** About 200,000 words. */
+  book(): Promise<string> {
+    const dice = this.dice();
+    return this.file("book.txt", () => Array.from({ length: 310 }, () => `${generateArticle(dice).text}\n`));
+  }
+
   async articles(count: number): Promise<string> {
     const dice = this.dice();
     const generate = (): object[] => Array.from({ length: count }, () => generateArticle(dice));

@@ -1,3 +1,4 @@
+import { ASKING_FEATURES } from "./asking.js";
 import type { Feature } from "./feature.js";
 import { LAYER_FEATURES } from "./layers.js";
 import { LOADING_FEATURES } from "./loading.js";
@@ -8,6 +9,7 @@ import { TRANSLATOR_FEATURES } from "./translator.js";
 
 export const FEATURES: readonly Feature[] = [
   ...READER_FEATURES,
+  ...ASKING_FEATURES,
   ...QUOTED_FEATURES,
   ...TRANSLATOR_FEATURES,
   ...LAYER_FEATURES,

@@ -1,5 +1,4 @@
 // The reader's training and answering.
-import { readFileSync } from "node:fs";
 import { loadQuestions, loadReader, trainReader, type Variant } from "dynctx";
 import { recordsOf } from "../inputs.js";
 import { peerScript } from "../peer.js";
@@ -115,23 +114,6 @@ function matched(name: string, dim: number): Feature {
   };
 }
 
-const ask: Feature = {
-  name: "ask",
-  async plan(context) {
-    const article = await context.inputs.article();
-    const [text, question] = [readFileSync(article, "utf8"), "The ba de [X] gi ko."];
-    return {
-      count: 1,
-      unit: "question",
-      async api() {
-        await using reader = await loadReader(undefined, onCpu(context));
-        return await timePasses(context.turns, 1, () => reader.ask(text, question));
-      },
-      command: cli("dynctx", "ask", question, article, ...flags(onCpu(context))),
-    };
-  },
-};
-
 export const READER_FEATURES: readonly Feature[] = [
   ...ROWS.filter(({ work }) => work !== "answer").map(paperFeature),
   trainSmall,
@@ -139,5 +121,4 @@ export const READER_FEATURES: readonly Feature[] = [
   answerOne,
   matched("matched", PAPER_DIM),
   matched("matched-d64", DEFAULT_DIM),
-  ask,
 ];

@@ -37,10 +37,10 @@ interface Asking {
   readonly threshold?: number;
 }
 
-export async function askAbout(reader: Reader, args: Asking): Promise<Reply> {
+export async function askAbout(reader: Reader, text: SearchSource, args: Asking): Promise<Reply> {
   const { question = "", entity, top, threshold } = args;
   const entities = entity?.map((names) => names.split("|"));
-  const reply = await reader.ask(await sourceOf(args), question, { entities, top, threshold });
+  const reply = await reader.ask(text, question, { entities, top, threshold });
   const skipped = Object.entries(reply.skipped);
   if (skipped.length > 0) {
     const files = counted(
@@ -66,7 +66,7 @@ export function filesOf({ files = [], text }: Asking): string[] {
   return (files.length > 0 ? files : ["-"]).map((file) => (file === "-" ? "/dev/stdin" : file));
 }
 
-async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
+export async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
   if (text === undefined) {
     return Promise.all(
       [...new Set(files.length > 0 ? files : ["-"])].map((file) => (file === "-" ? piped() : { path: file })),

@@ -40,7 +40,7 @@ describe("the built-in model", () => {
 
   test.each([
     ["太郎は本を借りた。", "[X]は本を借りた", undefined, "no name was found"],
-    [" \n", "[X] left", undefined, "The text is empty"],
+    [" \n", "[X] left", undefined, "text is empty"],
     [TEXT, "[X] left", ["Nobody"], "none of the given entities"],
     [TEXT, "[X] left", [" "], "entities"],
     [TEXT, "Okafor left", undefined, "no blank"],

@@ -2,7 +2,7 @@ import type { Evidence, RankedName, Reply } from "../../index.js";
 import { oneLine } from "../../io/cells.js";
 import { placeName } from "../../reader/search/document.js";
 import { percent } from "../../report/markup.js";
-import { askAbout, askingOptions } from "../asking.js";
+import { askAbout, askingOptions, sourceOf } from "../asking.js";
 import { command, deviceOf, JSON_OPTION, number } from "../options.js";
 import { print } from "../output.js";
 
@@ -22,7 +22,8 @@ export const ask = command({
       .example('$0 ask "When does the lease end?" contracts/', ""),
   async handler(args) {
     const { loadReader } = await import("../../reader/reader.js");
-    const reply = await askAbout(await loadReader(args.model, deviceOf(args)), { ...args, top: args.top ?? TOP });
+    const reader = await loadReader(args.model, deviceOf(args));
+    const reply = await askAbout(reader, await sourceOf(args), { ...args, top: args.top ?? TOP });
     const lines = reply.passages
       ? describeSpans(reply, args.top === undefined ? LEAST_RIVAL : 0)
       : describeNames(reply);

@@ -1,8 +1,9 @@
 import { DynctxError } from "../../errors.js";
+import type { Reply } from "../../index.js";
 import { checkNotInputs } from "../../io/overwriting.js";
 import { SPLITS } from "../../io/splits.js";
 import { percent } from "../../report/markup.js";
-import { askAbout, askingOptions, filesOf } from "../asking.js";
+import { askAbout, askingOptions, filesOf, sourceOf } from "../asking.js";
 import { choice, command, deviceOf, path, QUOTING_OPTION } from "../options.js";
 import { note } from "../output.js";
 
@@ -26,7 +27,7 @@ export const explain = command({
     if (args.question === undefined && args.data === undefined) {
       throw new DynctxError("INVALID_OPTION", "Nothing to explain. Give a question and its passage, or --data.");
     }
-    const [{ explanationPage, loadReader }, { withOutputs }, { writeAtomically }] = await Promise.all([
+    const [{ explanationPage, loadReader, prepareText }, { withOutputs }, { writeAtomically }] = await Promise.all([
       import("../../index.js"),
       import("../../io/outputs.js"),
       import("../../io/files.js"),
@@ -35,8 +36,16 @@ export const explain = command({
     await withOutputs([args.out], args, async () => {
       const reader = await loadReader(args.model, deviceOf(args));
       const { data, id, split, quoting, threshold } = args;
+      const askAboutText = async (): Promise<Reply> => {
+        const text = await prepareText(await sourceOf(args));
+        await checkNotInputs(
+          [args.out],
+          text.documents.map(({ file }) => file),
+        ); // a folder's files are known only now
+        return askAbout(reader, text, args);
+      };
       const reply = await (data === undefined
-        ? askAbout(reader, args)
+        ? askAboutText()
         : reader.explain(data, { id, split, quoting, threshold }));
       await writeAtomically(args.out, explanationPage(reply));
       const { answer, candidates } = reply;

@@ -48,17 +48,21 @@ function weightOf(text: SearchSource): number {
 
 async function reply(model: ReaderModel, source: SearchSource, question: string, options: AskOptions): Promise<Reply> {
   const { entities, signal } = options;
-  const text = await prepared(source, signal);
   const reader = PassageReader.of(model);
-  if (reader) return replyWithSpan(reader, text, question, options);
-  const excerpt =
-    text.documents.length === 1
-      ? Excerpt.ofAll(text.documents[0])
-      : new Excerpt(text.search(question, PASSAGES_READ).map(({ passage }) => passage));
+  if (reader) return replyWithSpan(reader, await prepared(source, signal), question, options);
+  const text = typeof source === "string" ? source : await prepared(source, signal);
+  const excerpt = excerptOf(text, question);
   const query = queryOfText(await findNames(excerpt.text, entities, signal), question);
   const replied = await replyWithName(model, query, excerpt, options);
   throwIfAborted(signal);
-  return { ...replied, skipped: Object.fromEntries(text.skipped) };
+  return typeof text === "string" ? replied : { ...replied, skipped: Object.fromEntries(text.skipped) };
+}
+
+/** A reader of names takes one text whole, and the best passages of several. */
+function excerptOf(text: string | PreparedText, question: string): Excerpt {
+  if (typeof text === "string") return Excerpt.ofText(text);
+  if (text.documents.length === 1) return Excerpt.ofAll(text.documents[0]);
+  return new Excerpt(text.search(question, PASSAGES_READ).map(({ passage }) => passage));
 }
 
 /** A set's question, or its first. */

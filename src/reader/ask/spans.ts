@@ -2,8 +2,9 @@
 
 import { InputError } from "../../io/input.js";
 import { sentenceAround } from "../../text/sentences.js";
+import type { Span } from "../../text/words.js";
 import type { PreparedText } from "../search/prepared-text.js";
-import { type Finding, type Found, find, isAnswered, PASSAGES_READ } from "../span/finding.js";
+import { type Finding, type Found, find, isAnswered, type Mention, PASSAGES_READ } from "../span/finding.js";
 import { familiarityWith } from "../span/language.js";
 import type { PassageReader } from "../span/reading.js";
 import { BLANK_ROW } from "../span/words.js";
@@ -33,7 +34,7 @@ export async function replyWithSpan(
   // In a language that it does not know it can still match words, but not tell whether they answer.
   const onlyChooses = unknownLanguage && entities !== undefined;
   const answered = onlyChooses ? 1 : 1 - finding.noAnswer;
-  const candidates = [...names, ...others.slice(0, top).map(rankedSpan)]
+  const candidates = [...names, ...rankedSpans(others.slice(0, top))]
     .sort((a, b) => b.probability - a.probability)
     .slice(0, top)
     .map((one) => ({
@@ -63,22 +64,24 @@ export async function replyWithSpan(
   };
 }
 
-/** Each sentence has the best of the mentions in it. */
-function rankedSpan({ name, share, mentions }: Found): RankedName {
-  const sentences: Evidence[] = [];
-  for (const mention of mentions) {
-    const { text, document, start: offset } = mention.reading.passage;
-    const [start, end] = [offset + mention.start, offset + mention.end];
-    if (sentences.some((one) => one.document === document.index && one.start < end && start < one.end)) continue;
-    const around = sentenceAround(text, mention);
-    sentences.push({
-      text: text.slice(around.start, around.end),
-      ...document.placeOf(offset + around.start, offset + around.end),
-      mentions: [{ start, end }],
-      attention: null,
-      match: null,
-      stateShare: null,
-    });
-  }
-  return placed(name, share, sentences);
+/** Each of a candidate's sentences has the best of its mentions there. */
+function rankedSpans(candidates: readonly Found[]): RankedName[] {
+  // Rivals mostly share a sentence, and finding one takes longer than all the rest.
+  const known: Omit<Mention, "share">[] = [];
+  const sentenceOf = ({ reading, start, end }: Mention): Span =>
+    known.find((one) => one.reading === reading && one.start <= start && end <= one.end) ??
+    known[known.push({ reading, ...sentenceAround(reading.passage.text, { start, end }) }) - 1];
+  return candidates.map(({ name, share, mentions }) => {
+    const sentences: Evidence[] = [];
+    for (const mention of mentions) {
+      const { text, document, start: offset } = mention.reading.passage;
+      const [start, end] = [offset + mention.start, offset + mention.end];
+      if (sentences.some((one) => one.document === document.index && one.start < end && start < one.end)) continue;
+      const around = sentenceOf(mention);
+      const place = document.placeOf(offset + around.start, offset + around.end);
+      const weights = { attention: null, match: null, stateShare: null };
+      sentences.push({ text: text.slice(around.start, around.end), ...place, mentions: [{ start, end }], ...weights });
+    }
+    return placed(name, share, sentences);
+  });
 }

@@ -1,5 +1,5 @@
 import { type Groups, Sequences } from "../../nn/sequences.js";
-import { integers } from "../../runtime/pool.js";
+import { floats, integers } from "../../runtime/pool.js";
 import { describe, QUESTION_FEATURES, TOKEN_FEATURES } from "./features.js";
 import type { Paragraph } from "./paragraph.js";
 import { type SpanVocabulary, VECTOR_SPREAD } from "./vocabulary.js";
@@ -51,7 +51,7 @@ export function batchOf(inquiries: readonly Inquiry[], vocabulary: SpanVocabular
         words[at++] = word.slot;
       }
     }
-    return { sequences, words, features: new Float32Array(sequences.rows * featureCount) };
+    return { sequences, words, features: floats(sequences.rows * featureCount) };
   };
   const passages = sideOf(
     inquiries.map(({ paragraph }) => paragraph.words),

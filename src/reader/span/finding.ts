@@ -69,15 +69,16 @@ export function isAnswered({ noAnswer, unknownLanguage }: Finding, probability: 
 /** Spans that say the same are one candidate, wherever they stand. */
 function merged(mentions: Mention[]): Found[] {
   const byKey = new Map<string, { name: string; share: number; mentions: Mention[] }>();
-  for (const { reading, share, ...span } of mentions.sort((a, b) => b.share - a.share)) {
+  for (const span of mentions.sort((a, b) => b.share - a.share)) {
+    const { reading, share } = span;
     if (byKey.size >= LISTED.always && share < LISTED.least) break;
-    const mention = { reading, share, ...uncut(reading.passage.text, span) };
-    const name = reading.passage.text.slice(mention.start, mention.end);
+    const { start, end } = uncut(reading.passage.text, span);
+    const name = reading.passage.text.slice(start, end);
     const key = keyOf(name);
     const found = byKey.get(key) ?? { name, share: 0, mentions: [] };
     byKey.set(key, found);
-    found.share += mention.share;
-    found.mentions.push(mention);
+    found.share += share;
+    found.mentions.push({ start, end, reading, share });
   }
   return [...byKey.values()].sort((a, b) => b.share - a.share);
 }
@@ -86,6 +87,6 @@ function merged(mentions: Mention[]): Found[] {
 export function keyOf(answer: string): string {
   return answer
     .toLowerCase()
-    .replace(/\s+/g, " ")
+    .replace(/\s\s+|[^\S ]/g, " ")
     .replace(/^["“‘'(]*(?:(?:the|an?) )?["“‘']*|["”’'.,;:)]{1,4}$/g, "");
 }

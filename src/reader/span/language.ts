@@ -16,9 +16,12 @@ const [COMMON, RARE] = [0.46, 0.7];
 const WEAK = 0.25;
 /** The votes that a text starts with, so that one stray word does not decide. */
 const PRIOR_VOTES = 1.5;
+const CLEAR_LEAD = 12;
 
 export function isUnknownLanguage(words: readonly Word[]): boolean {
-  return words.reduce((votes, word) => votes + voteOf(word), PRIOR_VOTES) < 0;
+  let votes = PRIOR_VOTES;
+  for (let at = 0; at < words.length && votes < CLEAR_LEAD; at++) votes += voteOf(words[at]);
+  return votes < 0;
 }
 
 /** For the model's own language or against it. Names, numbers and marks say nothing, and unknown words may be jargon. */

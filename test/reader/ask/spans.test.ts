@@ -234,6 +234,12 @@ describe("prepared questions", () => {
   });
 });
 
+test("explain does not replace a file of the folder that it reads", () => {
+  const path = folderOf({ "a.txt": TEXT });
+  const args = ["Who moved?", path, "--model", model, "--out", join(path, "a.txt"), "--force"];
+  expect(dynctx("explain", ...args)).toMatchObject(failure(1, "also an input"));
+});
+
 test("the command prints the answer with its place, or says that there is none", () => {
   const path = folderOf({ "a.txt": TEXT, "b.pdf": "%PDF-" });
   const { stdout, stderr } = dynctx("ask", "When did Chen move?", path, "--model", model);
