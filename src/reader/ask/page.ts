@@ -37,7 +37,7 @@ label .share { text-align: right }
 .stateShare { --colour: var(--state) }
 .right { color: var(--state); font-weight: 600 }
 .answer { font-size: 1.25rem; color: inherit }
-.none { display: grid; grid-template-columns: 1fr 4.5rem; gap: .5rem; align-items: center; margin-top: .5rem; padding: .5rem .5rem 0; border-top: 1px solid var(--line) }
+.none { display: grid; grid-template-columns: 1fr 4.5rem; gap: .5rem; align-items: center; margin-bottom: .5rem; padding: .3rem .5rem .7rem; border-bottom: 1px solid var(--line) }
 .none .share { text-align: right }
 blockquote { margin: 0 0 1.5rem; padding-left: 1rem; border-left: 3px solid var(--line); white-space: pre-wrap }
 aside { margin-top: 2rem }
@@ -68,8 +68,8 @@ ${typeof expected === "string" ? verdict(answer, expected) : ""}
 ${reply.unknownLanguage ? '<p role="note">The model does not know this language.</p>' : mostlyUnknown ? warning : ""}
 <main>
 <fieldset><legend>${shown.length < candidates.length ? `${shown.length} of ${candidates.length} candidates` : "Candidates"}</legend>
-${shown.map((candidate, at) => choice(candidate, at, expected)).join("\n")}
 ${typeof noAnswer === "number" ? `<div class="none">No answer${bar(noAnswer)}</div>` : ""}
+${shown.map((candidate, at) => choice(candidate, at, expected)).join("\n")}
 </fieldset>
 ${shown.map((candidate, at) => (passages ? inItsText(candidate, at, passages) : section(candidate, at))).join("\n")}
 </main>
@@ -195,10 +195,17 @@ function wrapped<Part extends Span>(
   let [html, done] = ["", 0];
   for (const part of parts) {
     const [from, to] = [Math.max(part.start - start, done), part.end - start];
-    html += escaped(text.slice(done, from)) + wrap(escaped(text.slice(from, to)), part);
+    html += withBreaks(text.slice(done, from)) + wrap(withBreaks(text.slice(from, to)), part);
     done = to;
   }
-  return html + escaped(text.slice(done));
+  return html + withBreaks(text.slice(done));
+}
+
+function withBreaks(text: string): string {
+  return text
+    .split(/\r\n?|\n/)
+    .map(escaped)
+    .join("\n");
 }
 
 function bar(share?: number | null): string {
