@@ -10,6 +10,7 @@ import type { PreparedText } from "../search/prepared-text.js";
 import { softmax } from "../span/decode.js";
 import type { Finding, Found } from "../span/finding.js";
 import { Excerpt } from "./excerpt.js";
+import { byMatches } from "./matching.js";
 import { rankNames } from "./names.js";
 import { findNames, type Query, queryOfText } from "./query.js";
 import { type AskOptions, type Evidence, placed, type RankedName } from "./reply.js";
@@ -28,6 +29,8 @@ const BEFORE_A_NAME = /^(?:the\s+)?(?:\p{Lu}\p{L}*\.?\s+)*$|\s\p{Ll}+,\s+$/u;
 const ONLY_A_BLANK = "[X]";
 /** The passages in which an entity is sought that those read do not mention. */
 const PASSAGES_SOUGHT = 3;
+/** The span reader's say in which name fills a blank. In a language that it does not know, it only breaks ties. */
+const SPAN_WEIGHT = { known: 0.5, unknownLanguage: 0.01 };
 
 /**
  * The span reader decides how likely the answer is to be a name. Which name it is, it decides together with the
@@ -44,13 +47,17 @@ export async function weighNames(
   const named = await findNames(excerpt.text, entities, signal);
   if (!entities && Object.keys(named.names).length === 0) return undefined;
   const query = queryOfText(named, blanked ?? ONLY_A_BLANK);
-  const logProbabilities = blanked === undefined ? evenly(query) : await asCloze(model, query, signal);
+  const logProbabilities =
+    blanked === undefined
+      ? evenly(query)
+      : await (finding.unknownLanguage ? byMatches(model, query) : asCloze(model, query, signal));
   const byCloze = rankNames(query, excerpt, { logProbabilities }, {});
 
   const pointed = byCloze.map(({ sentences }) =>
     sentences.map((sentence) => ({ sentence, share: pointedAt(finding, sentence) })).sort((a, b) => b.share - a.share),
   );
-  const spanWeight = blanked === undefined ? 1 : finding.unknownLanguage ? 0 : 0.5;
+  const spanWeight =
+    blanked === undefined ? 1 : finding.unknownLanguage ? SPAN_WEIGHT.unknownLanguage : SPAN_WEIGHT.known;
   const shares = softmax(
     byCloze.map(({ probability }, at) => {
       const bySpans = pointed[at].reduce((sum, { share }) => sum + share, Number.MIN_VALUE);

@@ -7,7 +7,7 @@ import type { PassageIndex } from "./passage-index.js";
 
 /** Each feature's column in a mention's row, and below in an entity's. */
 // biome-ignore format: one line a group
-const MENTION = {
+export const MENTION = {
   sameTwoBefore: 0, sameBefore: 1, sameAfter: 2, sameTwoAfter: 3, runBefore: 4, runAfter: 5,
   share: 6, previousShare: 7, nextShare: 8, shareOfBest: 9, nearShare: 10,
   aligned1: 11, aligned4: 12, aligned16: 13, near1: 14, nearLeft4: 15, nearRight4: 16, near16: 17,

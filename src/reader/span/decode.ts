@@ -26,8 +26,9 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
     if (starts[first] + bestEnd <= least) continue;
     const end = Math.min(first + LONGEST_ANSWER, ends.length);
     let hasWord = false;
-    // An empty token is a line's end, which no answer crosses.
+    // An empty token stands for a line's end.
     for (let last = first; last < end && tokens.starts[last] < tokens.ends[last]; last++) {
+      if (last > first && tokens.openers.has(last)) break;
       hasWord ||= !tokens.words[last].isMark;
       const score = starts[first] + ends[last] - (hasWord ? 0 : MARKS_ALONE);
       if (score <= least) continue;
@@ -40,7 +41,15 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
   return best;
 }
 
-/** The span, with the rest of any such whole that it starts or ends in. */
+/** The span without a bullet, a heading's mark or a table's bars around it. */
+export function unmarked(text: string, { start, end }: Span): Span {
+  const inside = text.slice(start, end);
+  const before = /^[-*•#>|]{1,6}\s+/.exec(inside)?.[0].length ?? 0;
+  const kept = inside.endsWith(" |") ? inside.slice(before, -1).trimEnd() : inside.slice(before);
+  return kept ? { start: start + before, end: start + before + kept.length } : { start, end };
+}
+
+/** The span, with the rest of any such whole that it starts or ends in, and the mark that closes what it opens. */
 export function uncut(text: string, span: Span): Span {
   let [from, to] = [span.start, span.end];
   while (from > 0 && span.start - from < REACH && !isSpace(text.charCodeAt(from - 1))) from--;
@@ -51,7 +60,11 @@ export function uncut(text: string, span: Span): Span {
     if (from + index >= span.end || from + index + whole.length <= span.start) continue;
     [start, end] = [Math.min(start, from + index), Math.max(end, from + index + whole.length)];
   }
-  return { start, end };
+  const inside = text.slice(start, end);
+  const count = (mark: string): number => inside.split(mark).length - 1;
+  const isOpen =
+    text[end] === ")" ? count("(") > count(")") : /["`]/.test(text[end] ?? "") && count(text[end]) % 2 === 1;
+  return { start, end: isOpen ? end + 1 : end };
 }
 
 export function logSumExp(scores: ArrayLike<number>): number {

@@ -3,7 +3,7 @@
 import type { Span } from "../../text/words.js";
 import type { RankedPassage } from "../search/prepared-text.js";
 import { CALIBRATION, weighPassages, weighSpans } from "./calibration.js";
-import { uncut } from "./decode.js";
+import { uncut, unmarked } from "./decode.js";
 import { isUnknownLanguage } from "./language.js";
 import { type PassageReader, type Reading, read } from "./reading.js";
 
@@ -72,7 +72,7 @@ function merged(mentions: Mention[]): Found[] {
   for (const span of mentions.sort((a, b) => b.share - a.share)) {
     const { reading, share } = span;
     if (byKey.size >= LISTED.always && share < LISTED.least) break;
-    const { start, end } = uncut(reading.passage.text, span);
+    const { start, end } = uncut(reading.passage.text, unmarked(reading.passage.text, span));
     const name = reading.passage.text.slice(start, end);
     const key = keyOf(name);
     const found = byKey.get(key) ?? { name, share: 0, mentions: [] };

@@ -9,6 +9,8 @@ export interface Tokens {
   /** In UTF-16 units. A stop that stands for a line break is empty. */
   readonly starts: Int32Array;
   readonly ends: Int32Array;
+  /** The tokens that open a paragraph, an item or a header. No answer runs on into one. */
+  readonly openers: ReadonlySet<number>;
 }
 
 const LETTER = String.raw`(?:[A-Za-z0-9]|[^\P{L}${UNSPACED}]|[\p{M}\p{N}])`;
@@ -34,6 +36,7 @@ const SHORT_LINE = 55;
 export function tokenize(text: string, list: WordList): Tokens {
   const [words, starts, ends]: [Word[], number[], number[]] = [[], [], []];
   const hasLines = LINE_BREAK.test(text);
+  const openers = new Set<number>();
   let [lineStart, end] = [0, 0];
   TOKEN.lastIndex = 0;
   for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
@@ -51,6 +54,7 @@ export function tokenize(text: string, list: WordList): Tokens {
         starts.push(end);
         ends.push(end);
       }
+      if (isEnd || opensItem) openers.add(words.length);
       lineStart = match.index;
     }
     end = match.index + match[0].length;
@@ -58,7 +62,7 @@ export function tokenize(text: string, list: WordList): Tokens {
     starts.push(match.index);
     ends.push(end);
   }
-  return { words, starts: new Int32Array(starts), ends: new Int32Array(ends) };
+  return { words, starts: new Int32Array(starts), ends: new Int32Array(ends), openers };
 }
 
 /** Neither its case nor its final mark counts, so that every way of typing a question gets one answer. */

@@ -104,7 +104,7 @@ describe("ask", () => {
       mostlyUnknown: true,
     });
     const { answer, noAnswer, candidates } = await reader.ask(text, question, { entities: ["太郎", "次郎"] });
-    expect([answer, noAnswer]).toEqual([candidates[0].name, null]);
+    expect([answer, noAnswer]).toEqual(["次郎", null]);
     expect(candidates[0].probability + candidates[1].probability).toBeCloseTo(1);
   });
 

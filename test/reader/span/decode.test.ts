@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { likeliestSpans, uncut } from "../../../src/reader/span/decode.js";
+import { likeliestSpans, uncut, unmarked } from "../../../src/reader/span/decode.js";
 import { isUnknownLanguage } from "../../../src/reader/span/language.js";
 import { tokenize } from "../../../src/reader/span/tokens.js";
 import { SPECIAL_WORDS, WordList } from "../../../src/reader/span/words.js";
@@ -23,21 +23,28 @@ test("the likeliest spans are those that trying all of them gives", () => {
 
 test.each([
   ["Hi Tom,\n\nI came", 1, 4, ["Tom", "Tom,", "I"]],
-  ["size | 4", 1, 1, ["size |", "| 4"]],
-])("an answer neither crosses a paragraph's end nor is a mark alone: %j", (text, first, last, allowed) => {
-  const tokens = tokenize(text, LIST);
-  const [starts, ends] = [first, last].map((best) =>
-    Float32Array.from(tokens.words, (_, at) => (at === best ? 0 : -4)),
-  );
-  const [{ start, end }] = likeliestSpans(tokens, starts, ends, 1);
-  expect(allowed).toContain(text.slice(start, end));
-});
+  ["by May.\n- Bo came", 1, 4, ["May", "May.", "- Bo", "Bo"]],
+  ["size @ 4", 1, 1, ["size @", "@ 4"]],
+])(
+  "an answer neither crosses the end of a paragraph or item, nor is a mark alone: %j",
+  (text, first, last, allowed) => {
+    const tokens = tokenize(text, LIST);
+    const [starts, ends] = [first, last].map((best) =>
+      Float32Array.from(tokens.words, (_, at) => (at === best ? 0 : -4)),
+    );
+    const [{ start, end }] = likeliestSpans(tokens, starts, ends, 1);
+    expect(allowed).toContain(text.slice(start, end));
+  },
+);
 
 test.each([
   ["Mail <ana.li@example.com>.", "li", "ana.li@example.com"],
   ["See https://example.com/a-b.", "example", "https://example.com/a-b"],
   ["Since v2.4.1, it works", "4", "v2.4.1"],
   ["Call 555-0142 now", "Call 555", "Call 555-0142"],
+  ["Run `npm i` now", "Run `npm i", "Run `npm i`"],
+  ["(Say sixty (60) days)", "sixty (60", "sixty (60)"],
+  ["(Say sixty days)", "sixty days", "sixty days"],
   ["In 1914-1918, war", "1918", "1918"],
 ])("a part of a whole grows into it: %s", (text, part, whole) => {
   const { start, end } = uncut(text, { start: text.indexOf(part), end: text.indexOf(part) + part.length });
@@ -52,3 +59,13 @@ test.each([
 ])("tells the model's language from others: %s", (text, expected) =>
   expect(isUnknownLanguage(tokenize(text, LIST).words)).toBe(expected),
 );
+
+test.each([
+  ["| 60 s |", "60 s"],
+  ["## License", "License"],
+  ["-40", "-40"],
+  ["|", "|"],
+])("markup around an answer is dropped: %s", (text, expected) => {
+  const { start, end } = unmarked(text, { start: 0, end: text.length });
+  expect(text.slice(start, end)).toBe(expected);
+});
