@@ -122,7 +122,7 @@ test("refuses data that has nothing for the command to work on", () => {
 test("a wrong option is a usage error", () => {
   expect(train(QUESTIONS, scratch("model"), "--epoch", "1")).toEqual(failure(2, "Unknown argument: epoch"));
   expect(train(QUESTIONS, scratch("model"), "--batch", "many")).toEqual(failure(2, "--batch: expected number"));
-  expect(dynctx("answer", QUESTIONS)).toEqual(failure(2, "Missing required argument: model"));
+  expect(dynctx("translate", QUESTIONS)).toEqual(failure(2, "Missing required argument: model"));
 });
 
 test("doctor reports both backends", () => {
