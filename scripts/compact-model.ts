@@ -18,7 +18,11 @@ export async function compactModel({ description, weights }: StoredReader, out: 
     const vocabulary = { ...spans.vocabulary, vectors: await narrowed(model, spans) };
     const kept = [...weights].filter(([name]) => name !== "narrow.weight");
     const halved = new Map(kept.map(([name, tensor]) => [name, { ...tensor, storedAs: "F16" as const }]));
-    await writeReader(out, { description: { ...description, vocabulary }, weights: halved });
+    await writeReader(out, {
+      description: { ...description, vocabulary },
+      weights: halved,
+      answeringPrecision: "int8",
+    });
   });
 }
 

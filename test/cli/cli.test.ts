@@ -77,8 +77,11 @@ test("evaluates an ensemble, whose members may be the same", () => {
 
 test("asks about a file with a BOM and CRLF, and explains a prepared question without replacing a page", () => {
   const file = scratch("passage.txt", "\uFEFFAnna Berg sings.\r\nCarl Dahl builds\r\nboats.\r\n");
-  expect(dynctx("ask", "[X] builds boats", file).stdout).toMatch(
-    /^ ?\d+\.\d% {2}Carl Dahl\n.*Anna Berg\n\n18-42 {2}Carl Dahl builds boats\.\n$/,
+  expect(dynctx("ask", "[X] builds boats", file).stdout).toContain(
+    `Carl Dahl\n${file}:2  18-42  Carl Dahl builds boats.\n`,
+  );
+  expect(dynctx("ask", "[X] builds boats", file, "--model", MODEL, "--entity", "Carl Dahl").stdout).toBe(
+    "100.0%  Carl Dahl\n\n18-42  Carl Dahl builds boats.\n",
   );
   const page = scratch("page.html", "precious");
   const explain = ["explain", "--data", QUESTIONS, "--id", "wife", "--model", MODEL, "--out", page];

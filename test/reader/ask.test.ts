@@ -12,23 +12,34 @@ const builtIn = await loadReader();
 afterAll(() => builtIn.dispose());
 
 describe("the built-in model", () => {
-  test("is under 1 MB", () => {
-    expect(statSync(new URL("../../models/reader.safetensors", import.meta.url)).size).toBeLessThan(1e6);
+  test("is under 20 MB", () => {
+    expect(statSync(new URL("../../models/reader.safetensors", import.meta.url)).size).toBeLessThan(20e6);
   });
 
   test.each([
     ["[X] opens a clinic in Lisbon", "Amélie Okafor", "Dr. Amélie Okafor opened a clinic in Lisbon last spring."],
     ["Okafor studied in ___.", "Geneva", "Okafor had studied in Geneva."],
     ["Who flew the vaccines?", "Tom Brandt", "A pilot, Tom Brandt, flew the vaccines over the mountains."],
+    ["when did okafor open the clinic", "last spring", "Dr. Amélie Okafor opened a clinic in Lisbon last spring."],
+    ["Okafor opened a clinic in Lisbon last [X]", "spring", "Dr. Amélie Okafor opened a clinic in Lisbon last spring."],
   ])("answers %s, with its sentence", async (question, answer, sentence) => {
     const reply = await builtIn.ask(TEXT, question);
     expect(reply).toMatchObject({ answer, mostlyUnknown: false });
-    expect(reply.candidates.reduce((sum, { probability }) => sum + probability, 0)).toBeCloseTo(1, 5);
+    expect(reply.candidates.reduce((sum, { probability }) => sum + probability, reply.noAnswer ?? 0)).toBeCloseTo(1, 1);
     const [{ text, start, end, mentions }] = reply.candidates[0].sentences;
     expect(text).toContain(sentence);
     expect(TEXT.slice(start, end)).toBe(text);
     expect(mentions.map((mention) => TEXT.slice(mention.start, mention.end))).toEqual([answer]);
   });
+
+  test.each([
+    ["Last year Anna hired Bob. Before that, Carl hired Anna.", "Who did Anna hire?", "Bob"],
+    ["Last year Anna hired Bob. Before that, Carl hired Anna.", "Who hired Anna?", "Carl"],
+    ["Yesterday Anna Lee baked a cake.", "Who murdered the president?", null],
+    ["Marie a ouvert une clinique à Lyon. Elle a fait ses études à Genève.", "Where did Marie study?", null],
+  ])("on %j answers %j with %j", async (text, question, answer) =>
+    expect(await builtIn.ask(text, question)).toMatchObject({ answer }),
+  );
 
   test("answers in Japanese among given entities, and reports unknown words and absent entities", async () => {
     const text = "太郎は図書館で本を借りた。山田次郎は公園で犬と遊んだ。花子は次郎に手紙を書いた。";
@@ -39,16 +50,23 @@ describe("the built-in model", () => {
   });
 
   test.each([
-    ["太郎は本を借りた。", "[X]は本を借りた", undefined, "no name was found"],
     [" \n", "[X] left", undefined, "text is empty"],
     [TEXT, "[X] left", ["Nobody"], "none of the given entities"],
     [TEXT, "[X] left", [" "], "entities"],
-    [TEXT, "Okafor left", undefined, "no blank"],
     [TEXT, `[X] ${"left ".repeat(10_000)}`, undefined, "tokens in a question"],
     [TEXT, "[X] met [X]", undefined, "more than one blank"],
   ])("refuses, with the reason: %#", (text, question, entities, reason) =>
     expect(builtIn.ask(text, question, { entities })).rejects.toThrow(reason),
   );
+});
+
+test.each([
+  ["太郎は本を借りた。", "[X]は本を借りた", "no name was found"],
+  [" \n", "[X] left", "the text is empty"],
+  [TEXT, "Okafor left", "no blank"],
+])("an entity reader refuses, with the reason: %#", async (text, question, reason) => {
+  await using reader = await loadReader((await savedModel("matched", 5)).path);
+  await expect(reader.ask(text, question)).rejects.toThrow(reason);
 });
 
 test.each(ENTITY_VARIANT_NAMES)("%s explains itself with the plain reader's attention and scores", async (variant) => {

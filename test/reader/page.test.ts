@@ -7,6 +7,7 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import type { Reply } from "../../src/index.js";
 import { dynctx } from "../support/commands.js";
+import { savedModel } from "../support/examples.js";
 import { scratch } from "../support/files.js";
 
 const executablePath = (process.env.PATH ?? "")
@@ -22,7 +23,11 @@ test.skipIf(!executablePath && process.env.DYNCTX_REQUIRE_BROWSER !== "1")(
   "the page shows the chosen candidate's evidence, loads nothing, and keeps markup as text",
   async () => {
     const file = scratch("passage.txt", `${SENTENCE} Bob built a boat. Later Bob sold it.`);
-    const [args, out] = [[QUESTION, file, "--entity", `${NAME}|Ada`, "--entity", "Bob"], scratch("page.html")];
+    const { path } = await savedModel("matched", 5);
+    const [args, out] = [
+      [QUESTION, file, "--entity", `${NAME}|Ada`, "--entity", "Bob", "--model", path],
+      scratch("page.html"),
+    ];
     expect(dynctx("explain", ...args, "--out", out).status).toBe(0);
     const { candidates }: Reply = JSON.parse(dynctx("ask", ...args, "--json").stdout);
 
@@ -37,13 +42,14 @@ test.skipIf(!executablePath && process.env.DYNCTX_REQUIRE_BROWSER !== "1")(
 
     expect([await page.title(), await texts("h1")]).toEqual([QUESTION, [QUESTION]]);
     expect(await page.locator("script, img").count()).toBe(0);
-    expect(await texts("label bdi")).toEqual([NAME, "Bob"]);
+    expect(await texts("label bdi")).toEqual(candidates.map(({ name }) => name));
+    await page.getByLabel(NAME).check();
     expect(await texts("label .share")).toEqual(candidates.map(({ probability }) => percent(probability)));
     expect(await texts("section:visible h2")).toEqual([NAME]);
     expect(await texts("section:visible td[dir]")).toEqual([SENTENCE]);
 
     await page.getByLabel("Bob").check();
-    const { sentences, byway } = candidates[1];
+    const { sentences, byway } = candidates[candidates.findIndex(({ name }) => name === "Bob")];
     const inOrder = sentences.toSorted((a, b) => a.start - b.start);
     expect(await texts("section:visible mark")).toEqual(["Bob", "Bob"]);
     expect(await texts("section:visible .attention")).toEqual(
