@@ -8,7 +8,10 @@ import { choice, number, path } from "./options.js";
 const NEED_MODEL = METHOD_NAMES.filter((name) => METHODS[name].encoder === "needed").join(" and ");
 
 export const METHOD_OPTIONS = {
-  method: choice(`The score; only ${NEED_MODEL} need a model`, METHOD_NAMES, DEFAULTS.method),
+  method: {
+    ...choice(`The score; only ${NEED_MODEL} need a model`, METHOD_NAMES),
+    defaultDescription: `${DEFAULTS.method}, or aligned with a model or source`,
+  },
   tokenizer: {
     ...choice("How BLEU finds words", BLEU_TOKENIZERS),
     defaultDescription: "13a, or zh or char for text without spaces",

@@ -1,5 +1,6 @@
 // Every score is an entry here. Each loads its code when it is opened, so that --help can read the table at no cost.
 
+import { DEFAULTS } from "./defaults.js";
 import type { Job, Metric } from "./metric.js";
 
 export interface MethodEntry {
@@ -20,6 +21,7 @@ const PERCENT = { range: [0, 100], countsBlank: true } as const;
 const COSINE = { range: [-1, 1], encoder: "needed" } as const;
 
 const TABLE = {
+  meaning: { range: [0, 1], open: async (job) => (await import("./meaning/score.js")).openMeaning(job) },
   aligned: {
     range: [0, 1],
     encoder: "optional",
@@ -42,6 +44,11 @@ const TABLE = {
 export type Method = keyof typeof TABLE;
 export const METHODS: Readonly<Record<Method, MethodEntry>> = TABLE;
 export const METHOD_NAMES = Object.keys(TABLE) as Method[];
+
+/** A model, or a source to train one on, asks for a method that can use it. */
+export function defaultMethod({ model, source }: { readonly model?: unknown; readonly source?: unknown }): Method {
+  return (model ?? source) === undefined ? DEFAULTS.method : "aligned";
+}
 
 /** A score times this is higher for a better translation. */
 export function directionOf(method: Method): 1 | -1 {

@@ -6,10 +6,10 @@ import { withOutputs } from "../io/outputs.js";
 import { checkNotInputs } from "../io/overwriting.js";
 import { callback, FORCE_OPTION } from "../option-types.js";
 import { checkOptions, optionError } from "../options.js";
-import { CHECKS, DEFAULTS } from "./defaults.js";
+import { CHECKS, DEFAULTS, TRANSLATION_BETA } from "./defaults.js";
 import type { ModelOptions, SpotTrainingOptions } from "./encoder.js";
 import { checkEnoughLines, checkGates, failedGates, type GateOptions } from "./gates.js";
-import { METHOD_NAMES, METHODS, type Method } from "./methods.js";
+import { defaultMethod, METHOD_NAMES, METHODS, type Method } from "./methods.js";
 import type { TokenizerOptions } from "./metric.js";
 import { METHOD_OPTIONS, withMetrics } from "./opening.js";
 import { RESAMPLING_OPTIONS, type ResamplingOptions } from "./resampling.js";
@@ -24,7 +24,7 @@ export interface ScoreOptions
     GateOptions,
     ModelOptions,
     SpotTrainingOptions {
-  /** Of several, the gates, `out` and `worst` go by the first. */
+  /** "meaning", or "aligned" with `model` or `source`. Of several, the gates, `out` and `worst` go by the first. */
   readonly method?: Method | readonly Method[];
   /** Makes the paper's method, "context", the default. */
   readonly preset?: "paper";
@@ -39,9 +39,6 @@ export interface ScoreOptions
   /** Lets the outputs replace existing files. */
   readonly force?: boolean;
 }
-
-/** As in chrF: people mind what a translation leaves out more than what it adds. */
-const BETA = 2;
 
 const stream = z.custom<AsyncIterable<Uint8Array | string>>((value) => Symbol.asyncIterator in Object(value));
 const text: z.ZodType<Text> = z.union([z.string(), z.array(z.string()), stream], "expected a path or a list of lines");
@@ -83,7 +80,7 @@ export function score(options: ScoreOptions): Promise<Scores> {
 /** `spell` names the options in the notes. */
 export async function scoreSpelled(options: ScoreOptions, spell?: OptionSpelling): Promise<Scores> {
   const settings = checkOptions(OPTIONS, options);
-  const methods = [...new Set(settings.method ?? [settings.preset ? "context" : DEFAULTS.method])] as Method[];
+  const methods = [...new Set(settings.method ?? [settings.preset ? "context" : defaultMethod(settings)])] as Method[];
   checkGates(methods[0], settings);
   checkSaving(methods, settings);
   const { references, systems = [], source, model, saveModel, out } = settings;
@@ -111,7 +108,7 @@ async function scoreMethods(methods: readonly Method[], testSet: TestSet, settin
   checkEnoughLines(scored.length, settings);
 
   const named = references.map((lines) => ({ name: "the reference", lines }));
-  const job = { references: named, systems, beta: BETA, tokenizer, terAsian };
+  const job = { references: named, systems, beta: TRANSLATION_BETA, tokenizer, terAsian };
   const pairs = source && references.flatMap((lines) => lines.map((line, at) => [line ?? "", source[at]] as const));
   const remedy = `, or ${option("source")} to train one`;
   return withMetrics(methods, job, { ...(settings as SpotTrainingOptions), pairs, remedy }, async (metrics) => {

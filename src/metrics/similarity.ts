@@ -4,18 +4,18 @@ import { unlessAborted } from "../errors.js";
 import type { TableOptions } from "../io/quoting.js";
 import { TABLE_OPTIONS } from "../io/table.js";
 import { checkArgument, checkOptions } from "../options.js";
-import { DEFAULTS } from "./defaults.js";
 import type { ModelOptions } from "./encoder.js";
 import { measure } from "./measure.js";
-import type { Method } from "./methods.js";
+import { defaultMethod, type Method } from "./methods.js";
 import type { TokenizerOptions } from "./metric.js";
 import { METHOD_OPTIONS, withMetrics } from "./opening.js";
 
 export interface SimilarityOptions extends ModelOptions, TokenizerOptions, TableOptions {
+  /** "meaning", or "aligned" with `model`. */
   readonly method?: Method;
 }
 
-/** Neither sentence is the reference, so `aligned` is symmetric here. */
+/** Neither sentence is the reference, so `meaning` and `aligned` are symmetric here. */
 const BETA = 1;
 
 const PAIRS = { pairs: z.array(z.tuple([z.string(), z.string()])) };
@@ -40,7 +40,7 @@ export async function comparePairs(
   options: SimilarityOptions,
 ): Promise<{ values: number[]; notes: readonly string[] }> {
   const settings = checkOptions({ ...METHOD_OPTIONS, ...TABLE_OPTIONS }, options);
-  const { method = DEFAULTS.method, tokenizer, terAsian, signal } = settings;
+  const { method = defaultMethod(settings), tokenizer, terAsian, signal } = settings;
   const isFile = typeof source === "string";
   const pairs = isFile
     ? await unlessAborted(readSentencePairs(source, settings), signal)

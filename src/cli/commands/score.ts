@@ -66,11 +66,8 @@ export const score = command({
       source: args.source && textOf(args.source),
     });
     const results = scores.scores ?? [scores];
-    if (
-      args.source !== undefined &&
-      !args.worst &&
-      results.every(({ signature }) => signature.includes("model:none"))
-    ) {
+    const hasModel = results.some(({ signature }) => /\|model:(?!none)/.test(signature));
+    if (args.source !== undefined && !args.worst && !hasModel) {
       note(`Nothing was trained on --source: ${scores.method} needs no model.`);
     }
     for (const line of new Set(results.flatMap(({ notes }) => notes))) note(line);
