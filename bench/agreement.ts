@@ -1,10 +1,12 @@
-// Prints the table of docs/scoring.md: how well each method agrees with people.
+// Prints the tables of docs/scoring.md: how well each method agrees with people, and what small edits cost.
 
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { correlate, type Method, score, similarities } from "dynctx";
 import yargs from "yargs";
+import { type Edit, sentencesWith } from "./edits.js";
 import { testSetIn } from "./inputs.js";
 import { printHeader, printRow } from "./table.js";
 
@@ -12,6 +14,7 @@ const EPOCHS = { trained: undefined, untrained: 0 };
 type Encoder = keyof typeof EPOCHS;
 
 const ROWS: readonly (readonly [Method, Encoder?])[] = [
+  ["meaning"],
   ["bleu"],
   ["chrf"],
   ["chrf++"],
@@ -38,6 +41,13 @@ const args = yargs(process.argv.slice(2))
       describe:
         "For each folder, rated pairs in its references' language: CSV of three columns, or JSON Lines with label",
     },
+    ranked: {
+      type: "string",
+      array: true,
+      default: [],
+      describe: "Gzipped plain TSV with the columns reference, better and worse, for the methods without an encoder",
+    },
+    encoders: { type: "boolean", default: true, describe: "Includes the rows that train a model" },
     models: { type: "string", default: "out/agreement", describe: "Where models are kept, and reused from" },
     threads: { type: "number" },
   })
@@ -78,26 +88,66 @@ async function onPairs(path: string, method: Method, model?: string): Promise<nu
   return (await correlate({ scores: { systems }, humanSystem })).pearson;
 }
 
+async function lineScores(method: Method, reference: string[], lines: string[]): Promise<number[]> {
+  const { systems } = await score({ method, references: [reference], systems: { lines }, resamples: 0 });
+  return systems[0].lines as number[];
+}
+
+/** τ as `correlate` has it: a tie is discordant. */
+async function onRanked(path: string, method: Method): Promise<number> {
+  const rows: Record<string, string>[] = parse(gunzipSync(readFileSync(path)), {
+    delimiter: "\t",
+    quote: false,
+    columns: true,
+  });
+  const column = (name: string): string[] => rows.map((row) => row[name]);
+  const better = await lineScores(method, column("reference"), column("better"));
+  const worse = await lineScores(method, column("reference"), column("worse"));
+  return meanOf(better.map((value, at) => (value > worse[at] ? 1 : -1)));
+}
+
+/** The mean score after each edit, and in how many sentences it is lower than after the synonym. */
+async function onEdits(method: Method): Promise<string[]> {
+  const after = (edit: Edit): Promise<number[]> => lineScores(method, sentencesWith(), sentencesWith(edit));
+  const [synonym, ...others] = await Promise.all([after("synonym"), after("number"), after("negation")]);
+  const lower = (values: number[]): number => values.filter((value, at) => value < synonym[at]).length;
+  return [
+    shown(meanOf(synonym)),
+    ...others.map((values) => `${shown(meanOf(values))} (${lower(values)} of ${values.length})`),
+  ];
+}
+
+const meanOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value) / values.length;
 const shown = (value: number | null): string => value?.toFixed(3) ?? "none";
 
 mkdirSync(args.models, { recursive: true });
 const header = [
   "Method",
   "Encoder",
-  ...args.wmt.map((path) => basename(path)),
+  ...[...args.wmt, ...args.ranked].map((path) => basename(path)),
   "Mean τ",
   ...args.sts.map((path) => basename(path)),
 ];
 printHeader(header);
-for (const [method, encoder] of ROWS) {
+for (const [method, encoder] of ROWS.filter(([, encoder]) => args.encoders || !encoder)) {
   const [translations, pairs]: string[][] = [[], []];
-  let sum = 0;
+  const taus: number[] = [];
   for (const [at, folder] of args.wmt.entries()) {
     const model = encoder && (await modelOf(folder, encoder));
     const { kendall, pearson } = await onTranslations(folder, method, model);
-    sum += kendall ?? Number.NaN;
+    taus.push(kendall ?? Number.NaN);
     translations.push(`${shown(kendall)} (${shown(pearson)})`);
     if (at < args.sts.length) pairs.push(shown(await onPairs(args.sts[at], method, model)));
   }
-  printRow([`\`${method}\``, encoder ?? "none", ...translations, shown(sum / args.wmt.length), ...pairs]);
+  for (const path of args.ranked) {
+    const tau = encoder ? null : await onRanked(path, method);
+    if (tau !== null) taus.push(tau);
+    translations.push(shown(tau));
+  }
+  const mean = taus.length === translations.length ? meanOf(taus) : null;
+  printRow([`\`${method}\``, encoder ?? "none", ...translations, shown(mean), ...pairs]);
 }
+
+console.log();
+printHeader(["Method", "Synonym", "Another number", "An added not"]);
+for (const method of ["meaning", "aligned", "chrf"] as const) printRow([`\`${method}\``, ...(await onEdits(method))]);

@@ -74,7 +74,7 @@ function neighbours(weights: Weights, step: number): Weights[] {
     Object.entries(weights[kind]).flatMap(([name, weight]) =>
       [weight - step, weight + step].map((moved) => ({
         ...weights,
-        [kind]: { ...weights[kind], [name]: Math.min(Math.max(Number(moved.toFixed(2)), 0), 1) },
+        [kind]: { ...weights[kind], [name]: Math.min(Math.max(rounded(moved), 0), 1) },
       })),
     ),
   );
@@ -92,7 +92,18 @@ function fit(groups: readonly Group[]): Weights {
       }
     }
   }
-  return best.weights;
+  return normalised(best.weights);
+}
+
+/** Only the ratios of the agreements' weights count. */
+function normalised(weights: Weights): Weights {
+  const total = Object.values(weights.agreements).reduce((sum, weight) => sum + weight);
+  const shares = Object.entries(weights.agreements).map(([name, weight]) => [name, rounded(weight / total)]);
+  return { ...weights, agreements: Object.fromEntries(shares) };
+}
+
+function rounded(weight: number): number {
+  return Number(weight.toFixed(2));
 }
 
 function report(fittedOn: string, weights: Weights, groups: readonly Group[]): void {

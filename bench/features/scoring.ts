@@ -5,10 +5,11 @@ import { peerScript } from "../peer.js";
 import { timePasses } from "../rates.js";
 import { cli, type Feature, flags, type Peer } from "./feature.js";
 
-/** sacreBLEU's arguments for each method that it has. */
+/** sacreBLEU's arguments for each method that it has. `meaning` is held to the speed of its chrF. */
 const SACREBLEU: Partial<Record<Method, readonly string[]>> = {
   bleu: ["bleu"],
   chrf: ["chrf"],
+  meaning: ["chrf"],
   "chrf++": ["chrf", "--chrf-word-order", "2"],
   ter: ["ter"],
 };
@@ -30,7 +31,7 @@ function scoring(name: string, method: Method, mostSystems?: number): Feature {
         script: [
           python,
           peerScript("sacrebleu_timing.py"),
-          ...flags({ turns, method, tokenizer }),
+          ...flags({ turns, method: method === "meaning" ? "chrf" : method, tokenizer }),
           reference,
           ...systems,
         ],
@@ -83,6 +84,8 @@ export const SCORING_FEATURES: readonly Feature[] = [
   scoring("chrf-small", "chrf", 1),
   scoring("chrf++", "chrf++"),
   scoring("ter", "ter", 1), // sacreBLEU takes minutes over a whole test set
+  scoring("meaning", "meaning"),
+  scoring("meaning-small", "meaning", 1),
   scoring("aligned", "aligned"),
   scoring("aligned-small", "aligned", 1),
   correlating("correlate"),

@@ -213,7 +213,7 @@ async function fill<Bytes extends Uint8Array>(file: FileHandle, bytes: Bytes, su
   return bytes;
 }
 
-function bytesIn({ dtype, shape }: TensorType): number {
+export function bytesIn({ dtype, shape }: TensorType): number {
   return DTYPE_BYTES[dtype] * elementsIn(shape);
 }
 

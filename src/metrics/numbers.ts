@@ -25,8 +25,7 @@ const NUMBER_WORDS = new Map([
   ...valued(POWERS, (at) => 1000 ** (at + 1)),
 ]);
 
-/** The number that a lower-case word begins with, as "10mg" does, or that it names in English. */
+/** The number that a lower-case word writes in digits, or names in English. */
 export function numberIn(word: string): string | undefined {
-  const digits = /^\p{Nd}+(?:[.,]\p{Nd}+)*/u.exec(word);
-  return digits ? plainNumber(digits[0]) : NUMBER_WORDS.get(word);
+  return /^\p{Nd}/u.test(word) ? plainNumber(word) : NUMBER_WORDS.get(word);
 }

@@ -17,39 +17,19 @@ export interface Alignment {
   readonly inOrder: number;
 }
 
-/** Every word meets every other, so longer texts are aligned in pieces. */
-export const MOST_TERMS = 1000;
+/** Every word meets every other, so longer texts are cut into equally many pieces. */
+const MOST_TERMS = 1000;
 
-/** Translations of one line share most of their words, so each word meets the reference only once. */
-export function alignerTo(wanted: readonly Term[], lexicon: Lexicon): (given: readonly Term[]) => Alignment {
-  // A row has a place before the reference's first word and one after its last. Two texts' edges are alike.
-  const [opening, closing] = [zeros(wanted.length + 2), zeros(wanted.length + 2)];
-  opening[0] = closing[wanted.length + 1] = 1;
-  const firsts = wanted.map((term) => wanted.indexOf(term));
-  const rows = new Map<Term, number[]>();
-  const rowOf = (term: Term): number[] => {
-    let row = rows.get(term);
-    if (row) return row;
-    row = zeros(wanted.length + 2);
-    for (let at = 0; at < wanted.length; at++) {
-      row[at + 1] = firsts[at] < at ? row[firsts[at] + 1] : lexicon.likeness(term, wanted[at]);
-    }
-    rows.set(term, row);
-    return row;
-  };
-  return (given) => align([opening, ...given.map(rowOf), closing]);
-}
+/** Kept from pair to pair, since a typed array takes longer to make than a sentence takes to align. */
+let table = new Float64Array(0);
 
-/** Cuts both texts into equally many pieces, which takes time in proportion to their length. */
-export async function alignInPieces(
-  given: readonly Term[],
-  wanted: readonly Term[],
-  lexicon: Lexicon,
-): Promise<Alignment> {
+export async function align(given: readonly Term[], wanted: readonly Term[], lexicon: Lexicon): Promise<Alignment> {
   const count = Math.ceil(Math.max(given.length, wanted.length) / MOST_TERMS);
+  if (count <= 1) return alignWhole(given, wanted, lexicon);
   const pieces = await mapInTurns(Array(count).keys(), (at) => {
-    const cut = (terms: readonly Term[]) => terms.slice((at * terms.length) / count, ((at + 1) * terms.length) / count);
-    return alignerTo(cut(wanted), lexicon)(cut(given));
+    const cut = (terms: readonly Term[]): Term[] =>
+      terms.slice((at * terms.length) / count, ((at + 1) * terms.length) / count);
+    return alignWhole(cut(given), cut(wanted), lexicon);
   });
   const joined = (side: "given" | "wanted"): Matches => ({
     alone: pieces.flatMap((piece) => piece[side].alone),
@@ -59,29 +39,63 @@ export async function alignInPieces(
   return { given: joined("given"), wanted: joined("wanted"), inOrder };
 }
 
-function align(likeness: readonly (readonly number[])[]): Alignment {
-  const [rows, columns] = [likeness.length - 2, likeness[0].length - 2];
-  const [given, wanted] = [rows, columns].map((count) => ({ alone: zeros(count), inPhrase: zeros(count) }));
-  const inOrder = zeros(columns + 1);
-  for (let row = 0; row < rows; row++) {
-    const [before, own, after] = [likeness[row], likeness[row + 1], likeness[row + 2]];
-    for (let column = 0, diagonal = 0; column < columns; column++) {
-      const alone = own[column + 1];
+function alignWhole(given: readonly Term[], wanted: readonly Term[], lexicon: Lexicon): Alignment {
+  const likeness = likenesses(given, wanted, lexicon);
+  const stride = wanted.length + 2;
+  const [ofGiven, ofWanted] = [noMatches(given.length), noMatches(wanted.length)];
+  const inOrder = zeros(wanted.length + 1);
+  for (let row = 0; row < given.length; row++) {
+    for (let column = 0, cell = (row + 1) * stride + 1, diagonal = 0; column < wanted.length; column++, cell++) {
+      const alone = likeness[cell];
       const above = inOrder[column + 1];
       inOrder[column + 1] = Math.max(above, inOrder[column], diagonal + alone);
       diagonal = above;
       if (alone === 0) continue;
-      const inPhrase = alone / 2 + (before[column] + after[column + 2]) / 4;
-      if (alone > given.alone[row]) given.alone[row] = alone;
-      if (alone > wanted.alone[column]) wanted.alone[column] = alone;
-      if (inPhrase > given.inPhrase[row]) given.inPhrase[row] = inPhrase;
-      if (inPhrase > wanted.inPhrase[column]) wanted.inPhrase[column] = inPhrase;
+      const inPhrase = alone / 2 + (likeness[cell - stride - 1] + likeness[cell + stride + 1]) / 4;
+      keepBest(ofGiven, row, alone, inPhrase);
+      keepBest(ofWanted, column, alone, inPhrase);
     }
   }
-  return { given, wanted, inOrder: inOrder[columns] };
+  return { given: ofGiven, wanted: ofWanted, inOrder: inOrder[wanted.length] };
 }
 
-/** Typed arrays take longer to make than a sentence takes to align. */
+/**
+ * A row for each given word and a column for each wanted one, within a margin in whose corners the texts' ends match.
+ * A word that both texts have stands for no other, which agrees with people as well and saves most of the cosines.
+ */
+function likenesses(given: readonly Term[], wanted: readonly Term[], lexicon: Lexicon): Float64Array {
+  const stride = wanted.length + 2;
+  const size = (given.length + 2) * stride;
+  if (table.length < size) table = new Float64Array(size);
+  table.fill(0, 0, size);
+  table[0] = table[size - 1] = 1;
+
+  const inGiven = new Set(given.map(({ spelling }) => spelling));
+  const [columnsOf, free] = [new Map<string, number[]>(), [] as number[]];
+  for (let column = 0; column < wanted.length; column++) {
+    const { spelling } = wanted[column];
+    if (!inGiven.has(spelling)) free.push(column);
+    else if (columnsOf.has(spelling)) columnsOf.get(spelling)?.push(column);
+    else columnsOf.set(spelling, [column]);
+  }
+  for (let row = 0; row < given.length; row++) {
+    const same = columnsOf.get(given[row].spelling);
+    for (const column of same ?? free) {
+      table[(row + 1) * stride + column + 1] = same ? 1 : lexicon.likeness(given[row], wanted[column]);
+    }
+  }
+  return table;
+}
+
+function keepBest(matches: Matches, at: number, alone: number, inPhrase: number): void {
+  if (alone > matches.alone[at]) matches.alone[at] = alone;
+  if (inPhrase > matches.inPhrase[at]) matches.inPhrase[at] = inPhrase;
+}
+
+function noMatches(count: number): Matches {
+  return { alone: zeros(count), inPhrase: zeros(count) };
+}
+
 function zeros(count: number): number[] {
   return new Array(count).fill(0);
 }

@@ -2,7 +2,7 @@
 
 import { chrf } from "../../text/overlap/chrf.js";
 import { alignedScore, type Side } from "../metric.js";
-import { type Alignment, alignerTo, alignInPieces, MOST_TERMS } from "./alignment.js";
+import { type Alignment, align } from "./alignment.js";
 import type { Lexicon, Term } from "./lexicon.js";
 
 /** Each is 1 for equal texts. */
@@ -57,14 +57,12 @@ export function featuresAgainst(
   beta: number,
 ): (hypothesis: string) => Promise<Features> {
   const wanted = sentenceOf(reference, lexicon);
-  const align = wanted.terms.length <= MOST_TERMS && alignerTo(wanted.terms, lexicon);
   const overlap = CHRF.against([wanted.text]);
   // An unknown word says little where the reference's own words are unknown, as they are in most languages.
   const knownShare = wanted.terms.filter(({ isKnown }) => isKnown).length / (wanted.terms.length || 1);
   return async (hypothesis) => {
     const given = sentenceOf(hypothesis, lexicon);
-    const isShort = align && given.terms.length <= MOST_TERMS;
-    const alignment = isShort ? align(given.terms) : await alignInPieces(given.terms, wanted.terms, lexicon);
+    const alignment = await align(given.terms, wanted.terms, lexicon);
     const { unknown, added } = strays(given.terms, alignment.given.alone);
     return {
       agreements: {
@@ -88,16 +86,16 @@ function sentenceOf(line: string, lexicon: Lexicon): Sentence {
     .normalize("NFKC")
     .replace(/[‘’`]/g, "'")
     .replace(/[“”„«»]/g, '"')
-    .replace(/[–—]/g, "-")
-    .replace(/[^\S ]/g, " ");
-  const terms = lexicon.termsOf(text);
+    .replace(/[–—]/g, "-");
+  const lower = text.toLowerCase();
+  const terms = lexicon.termsOf(lower);
   const numbers: string[] = [];
   let letters = 0;
-  for (const { folded, number } of terms) {
-    letters += folded.length;
+  for (const { spelling, number } of terms) {
+    letters += spelling.length;
     if (number !== undefined) numbers.push(number);
   }
-  return { text, terms, letters, numbers, negations: text.toLowerCase().match(NEGATION)?.length ?? 0 };
+  return { text, terms, letters, numbers, negations: lower.match(NEGATION)?.length ?? 0 };
 }
 
 function byWords(given: readonly Term[], wanted: readonly Term[], alignment: Alignment, beta: number) {

@@ -1,22 +1,19 @@
-// What `meaning` knows of words: the built-in reader's vectors and frequencies, and their spellings.
+// What `meaning` knows of words: their vectors, frequencies and spellings.
 
-import { createHash } from "node:crypto";
-import { fold } from "../../data/tokens.js";
-import { packageFile } from "../../io/package-files.js";
-import type { SpanDescription } from "../../reader/span/stored.js";
-import { tokenize } from "../../reader/span/tokens.js";
-import type { SpanVocabulary } from "../../reader/span/vocabulary.js";
-import type { Word } from "../../reader/span/words.js";
-import { readReader } from "../../reader/stored.js";
+import { detach } from "../../data/cloze/lexicon.js";
+import { UNSPACED } from "../../data/scripts.js";
 import { numberIn } from "../numbers.js";
+import type { WordRanks } from "./ranks.js";
+import { readBuiltInVectors, type WordVectors } from "./vectors.js";
 
+/** A word, a number, a mark, or a character of a script without spaces. */
 export interface Term {
-  readonly folded: string;
+  readonly spelling: string;
   /** Whether it has a vector. */
   readonly isKnown: boolean;
   /** Where that starts in the table. */
   readonly start: number;
-  readonly inverseNorm: number;
+  readonly norm: number;
   /** Hashes of its letter trigrams, in rising order. Those at its ends have a space. */
   readonly trigrams: readonly number[];
   /** From near 0 for "the" to 1 for a rare word. */
@@ -24,17 +21,32 @@ export interface Term {
   readonly number: string | undefined;
 }
 
+const LETTER = String.raw`(?:[a-z]|[^\P{L}${UNSPACED}]|\p{M})`;
+const TERM = new RegExp(
+  [
+    String.raw`${LETTER}{1,60}(?!'t\b)`,
+    `n?'(?:[tsmd]|re|ve|ll)(?!${LETTER})`,
+    String.raw`\p{Nd}{1,60}(?:[.,]\p{Nd}{1,60}){0,10}`,
+    String.raw`[\p{sc=Katakana}ー]{1,60}`,
+    String.raw`[^\s\p{Cc}\p{Cf}]\p{M}{0,8}`,
+  ].join("|"),
+  "gu",
+);
+const HAN = /^\p{sc=Han}/u;
+
 /** Words that have nothing to do with each other come up to about this cosine. */
 const CHANCE_COSINE = 0.15;
 /** In any language, short words are common ones. A Chinese character says as much as four letters. */
 const [LEAST_RARITY, RARITY_OF_LETTER, LETTERS_IN_HAN] = [0.1, 0.15, 4];
+/** Beyond it the cache starts afresh, so that a server's memory stays bounded. */
+const MOST_CACHED = 200_000;
 
 let builtIn: Promise<Lexicon> | undefined;
 
 /** Read once in a process. */
 export function builtInLexicon(): Promise<Lexicon> {
-  builtIn ??= readReader(packageFile("models/reader.safetensors")).then(
-    ({ description }) => new Lexicon((description as SpanDescription).vocabulary),
+  builtIn ??= readBuiltInVectors().then(
+    (vectors) => new Lexicon(vectors),
     (error) => {
       builtIn = undefined;
       throw error;
@@ -44,53 +56,59 @@ export function builtInLexicon(): Promise<Lexicon> {
 }
 
 export class Lexicon {
-  /** Of the words in their order, and their vectors. */
-  readonly hash: string;
-  /** It forgets a word when the vocabulary's own cache does. */
-  private readonly terms = new WeakMap<Word, Term>();
+  readonly version: string;
+  private readonly words: WordRanks;
+  private readonly levels: Int8Array;
+  private readonly size: number;
+  private readonly cache = new Map<string, Term>();
 
-  constructor(private readonly vocabulary: SpanVocabulary) {
-    const { tokens, vectors } = vocabulary;
-    this.hash = createHash("sha256").update(tokens.join(" ")).update(vectors.levels).digest("hex").slice(0, 16);
+  constructor({ words, levels, version }: WordVectors) {
+    this.version = version;
+    this.words = words;
+    this.levels = levels;
+    this.size = levels.length / words.count;
   }
 
+  /** The text is in lower case. */
   termsOf(text: string): Term[] {
-    return tokenize(text, this.vocabulary.words).words.map((word) => this.terms.get(word) ?? this.learn(word));
+    const terms: Term[] = [];
+    for (const spelling of text.match(TERM) ?? []) terms.push(this.cache.get(spelling) ?? this.learn(detach(spelling)));
+    return terms;
   }
 
   /** From 0 to 1, by vectors or by spelling, whichever says more. Two numbers are the same or nothing alike. */
   likeness(one: Term, other: Term): number {
-    if (one === other || one.folded === other.folded) return 1;
     if (one.number !== undefined && other.number !== undefined) return one.number === other.number ? 1 : 0;
     const bySpelling = dice(one.trigrams, other.trigrams);
     if (!one.isKnown || !other.isKnown) return bySpelling;
-    const cosine = this.dot(one.start, other.start) * one.inverseNorm * other.inverseNorm;
-    return Math.max(bySpelling, (Math.min(cosine, 1) - CHANCE_COSINE) / (1 - CHANCE_COSINE));
+    const cosine = Math.min(this.dot(one.start, other.start) / (one.norm * other.norm), 1);
+    return Math.max(bySpelling, (cosine - CHANCE_COSINE) / (1 - CHANCE_COSINE));
   }
 
-  private learn(word: Word): Term {
-    const { vectors } = this.vocabulary;
-    const folded = fold(word.spelling);
-    const isKnown = vectors.has(word.row);
-    const start = word.row * vectors.size;
-    const letters = /^\p{sc=Han}/u.test(folded) ? LETTERS_IN_HAN : folded.length;
+  private learn(spelling: string): Term {
+    const rank = this.words.rankOf(spelling);
+    const start = (rank ?? 0) * this.size;
+    const norm = rank === undefined ? 0 : Math.sqrt(this.dot(start, start));
+    const letters = HAN.test(spelling) ? LETTERS_IN_HAN : spelling.length;
+    const byRank = rank === undefined ? 1 : Math.log1p(rank) / Math.log(this.words.count);
     const term = {
-      folded,
-      isKnown,
+      spelling,
+      isKnown: norm > 0,
       start,
-      inverseNorm: isKnown ? 1 / Math.sqrt(this.dot(start, start)) : 0,
-      trigrams: trigramsOf(` ${folded} `),
-      weight: Math.min(word.rarity, LEAST_RARITY + RARITY_OF_LETTER * letters) ** 2,
-      number: numberIn(folded),
+      norm,
+      trigrams: trigramsOf(` ${spelling} `),
+      weight: Math.min(byRank, LEAST_RARITY + RARITY_OF_LETTER * letters) ** 2,
+      number: numberIn(spelling),
     };
-    this.terms.set(word, term);
+    if (this.cache.size >= MOST_CACHED) this.cache.clear();
+    this.cache.set(spelling, term);
     return term;
   }
 
   private dot(one: number, other: number): number {
-    const { levels, size } = this.vocabulary.vectors;
+    const { levels, size } = this;
     let sum = 0;
-    for (let at = 0; at < size; at++) sum = (sum + Math.imul(levels[one + at], levels[other + at])) | 0;
+    for (let at = 0; at < size; at++) sum += levels[one + at] * levels[other + at];
     return sum;
   }
 }

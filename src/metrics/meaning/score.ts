@@ -9,7 +9,7 @@ export async function openMeaning({ beta }: Job): Promise<Metric> {
   // Where recall weighs no more than precision, neither text is the reference.
   const weights = beta === 1 ? SIMILARITY_WEIGHTS : TRANSLATION_WEIGHTS;
   const signature = {
-    vectors: lexicon.hash,
+    vectors: lexicon.version,
     weights: createHash("sha256").update(JSON.stringify(weights)).digest("hex").slice(0, 8),
   };
   return meanOfLines(signature, () => (reference) => {

@@ -16,8 +16,8 @@ export interface Weights {
 
 /** From `npm run fit:meaning`, on the ratings of WMT15 and WMT16. */
 export const TRANSLATION_WEIGHTS: Weights = {
-  agreements: { words: 0.01, phrases: 0.34, order: 0.45, characters: 0.2 },
-  faults: { unknown: 0.27, added: 0.15, short: 0.46 },
+  agreements: { words: 0.06, phrases: 0.29, order: 0.45, characters: 0.2 },
+  faults: { unknown: 0.28, added: 0.14, short: 0.43 },
   contradiction: 0.3,
 };
 
