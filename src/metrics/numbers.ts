@@ -27,5 +27,5 @@ const NUMBER_WORDS = new Map([
 
 /** The number that a lower-case word writes in digits, or names in English. */
 export function numberIn(word: string): string | undefined {
-  return /^\p{Nd}/u.test(word) ? plainNumber(word) : NUMBER_WORDS.get(word);
+  return /^-?\p{Nd}/u.test(word) ? plainNumber(word) : NUMBER_WORDS.get(word);
 }

@@ -10,7 +10,9 @@ describe("comparing systems", () => {
   const rightIn = (share: number) => reference.map((line) => (random.uniform() < share ? line : "no"));
   const [base, worse] = [rightIn(0.5), rightIn(0.2)];
   const slightlyWorse = base.with(base.indexOf("yes"), "no");
-  const options = { references: [reference], systems: { base, twin: [...base], worse, slightlyWorse } };
+  // By aligned, each line scores 0 or 1.
+  const systems = { base, twin: [...base], worse, slightlyWorse };
+  const options = { references: [reference], systems, method: "aligned" as const };
 
   test("the interval is as wide as the standard error says, and ignores the other systems", async () => {
     const [{ score: mean, interval }] = (await score(options)).systems;

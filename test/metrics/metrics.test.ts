@@ -11,6 +11,8 @@ async function scoreOne(lines: string[], references: string[][], options: Partia
 }
 
 describe("aligned", () => {
+  const aligned = { method: "aligned" } as const;
+
   /** Every character's vector written out, and every cosine taken. */
   function plainAligned(hypothesis: string, reference: string): number {
     const spans = [
@@ -41,6 +43,7 @@ describe("aligned", () => {
     const { lines } = await scoreOne(
       pairs.map(([one]) => one),
       [pairs.map(([, other]) => other)],
+      aligned,
     );
     expect(lines).toEqual(
       pairs.map(([one, other]) => (other.trim() ? expect.closeTo(plainAligned(one, other), 12) : null)),
@@ -48,21 +51,24 @@ describe("aligned", () => {
   });
 
   test("ignores case, width and spacing, but not order, repetition or a missing space", async () => {
-    expect(await similarity("ＴＨＥ\u2028 Cafe\u0301 ", "the café")).toBe(1);
-    expect(await similarity("猫 が 3 匹", "猫が３匹")).toBe(1);
+    expect(await similarity("ＴＨＥ\u2028 Cafe\u0301 ", "the café", aligned)).toBe(1);
+    expect(await similarity("猫 が 3 匹", "猫が３匹", aligned)).toBe(1);
     for (const changed of ["man bites dog", "dog bites man dog bites man", "dogbitesman"]) {
-      expect(await similarity(changed, "dog bites man")).toBeLessThan(0.96);
+      expect(await similarity(changed, "dog bites man", aligned)).toBeLessThan(0.96);
     }
   });
 
   test("is symmetric as a similarity", async () => {
     const pairs = fc.sample(fc.tuple(sentence, sentence), SEEDED);
-    const back = await similarities(pairs.map(([one, other]) => [other, one]));
-    expect(await similarities(pairs)).toEqual(back.map((value) => expect.closeTo(value, 12)));
+    const back = await similarities(
+      pairs.map(([one, other]) => [other, one]),
+      aligned,
+    );
+    expect(await similarities(pairs, aligned)).toEqual(back.map((value) => expect.closeTo(value, 12)));
   });
 });
 
-describe.each(["aligned", "chrf"] as const)("%s", (method) => {
+describe.each(["meaning", "aligned", "chrf"] as const)("%s", (method) => {
   test("scores a line by itself, by its best reference, and 0 if it is empty", async () => {
     const [first, second] = [
       ["a big dog", "it rains", "so long"],
@@ -86,7 +92,7 @@ describe("blank references", () => {
   test("the project's own score leaves them out, in intervals too, and they keep their places", async () => {
     const { systems, notes } = await score({ ...options, baseline: "same" });
     expect(systems[1]).toMatchObject({ score: 1, interval: [1, 1], p: 1, lines: [1, null, 1, null] });
-    expect(notes).toEqual(["The reference is blank on 2 lines (2, 4), which aligned leaves out."]);
+    expect(notes).toEqual(["The reference is blank on 2 lines (2, 4), which meaning leaves out."]);
     await expect(score({ references: [["", " "]], systems: { a: ["a", ""] } })).rejects.toThrow("Every line");
   });
 
@@ -187,7 +193,10 @@ describe("with an encoder", async () => {
     const expected = {
       context: cosine(given.context, wanted.context),
       mean: cosine(given.sum, wanted.sum),
-      aligned: ((2 * precision * recall) / (precision + recall) + 3 * (await similarity(lines[0], reference[0]))) / 4,
+      aligned:
+        ((2 * precision * recall) / (precision + recall) +
+          3 * (await similarity(lines[0], reference[0], { method: "aligned" }))) /
+        4,
     };
     for (const method of ["context", "mean", "aligned"] as const) {
       expect(await similarity(lines[0], reference[0], { method, model })).toBeCloseTo(expected[method], 5);
@@ -222,9 +231,10 @@ describe("with an encoder", async () => {
     expect(scores).toEqual(await Promise.all(method.map((one) => score({ ...options, method: one }))));
   });
 
-  test("the default trains nothing, and the others say what they need", async () => {
+  test("with a source or model the default is aligned, which trains nothing, and the others say what they need", async () => {
     const options = { references: [reference], systems: { lines } };
-    expect((await score({ ...options, source })).signature).toContain("model:none");
+    expect((await score({ ...options, source })).signature).toMatch(/^method:aligned.*model:none/);
+    expect((await score({ ...options, model })).method).toBe("aligned");
     await expect(score({ ...options, method: "mean" })).rejects.toThrow("mean needs model, or source");
     await expect(similarity("a ".repeat(6000), "a", { model })).rejects.toThrow("Line 1 of the pairs: more than");
   });

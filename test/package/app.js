@@ -3,7 +3,7 @@ import { ask, DynctxError, score } from "dynctx";
 
 async function main() {
   // This needs none of the package's files.
-  const { signature } = await score({ references: [["It rains."]], systems: { same: ["It rains."] } });
+  const { signature } = await score({ method: "chrf", references: [["It rains."]], systems: { same: ["It rains."] } });
   console.log(signature);
   try {
     const { answer } = await ask("Anna Lee baked a cake. Tom Hale washed the car.", "[X] baked a cake");

@@ -43,20 +43,23 @@ function alignWhole(given: readonly Term[], wanted: readonly Term[], lexicon: Le
   const likeness = likenesses(given, wanted, lexicon);
   const stride = wanted.length + 2;
   const [ofGiven, ofWanted] = [noMatches(given.length), noMatches(wanted.length)];
-  const inOrder = zeros(wanted.length + 1);
+  const inOrder = zeros(wanted.length);
   for (let row = 0; row < given.length; row++) {
-    for (let column = 0, cell = (row + 1) * stride + 1, diagonal = 0; column < wanted.length; column++, cell++) {
+    let diagonal = 0;
+    let longest = 0;
+    for (let column = 0, cell = (row + 1) * stride + 1; column < wanted.length; column++, cell++) {
       const alone = likeness[cell];
-      const above = inOrder[column + 1];
-      inOrder[column + 1] = Math.max(above, inOrder[column], diagonal + alone);
-      diagonal = above;
+      if (diagonal + alone > longest) longest = diagonal + alone;
+      diagonal = inOrder[column];
+      if (diagonal > longest) longest = diagonal;
+      inOrder[column] = longest;
       if (alone === 0) continue;
       const inPhrase = alone / 2 + (likeness[cell - stride - 1] + likeness[cell + stride + 1]) / 4;
       keepBest(ofGiven, row, alone, inPhrase);
       keepBest(ofWanted, column, alone, inPhrase);
     }
   }
-  return { given: ofGiven, wanted: ofWanted, inOrder: inOrder[wanted.length] };
+  return { given: ofGiven, wanted: ofWanted, inOrder: inOrder.at(-1) ?? 0 };
 }
 
 /**
@@ -96,6 +99,7 @@ function noMatches(count: number): Matches {
   return { alone: zeros(count), inPhrase: zeros(count) };
 }
 
+/** Negative zero makes V8 store floats from the start. */
 function zeros(count: number): number[] {
-  return new Array(count).fill(0);
+  return new Array(count).fill(-0);
 }

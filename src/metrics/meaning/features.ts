@@ -86,7 +86,7 @@ function sentenceOf(line: string, lexicon: Lexicon): Sentence {
     .normalize("NFKC")
     .replace(/[‘’`]/g, "'")
     .replace(/[“”„«»]/g, '"')
-    .replace(/[–—]/g, "-");
+    .replace(/[–—−]/g, "-");
   const lower = text.toLowerCase();
   const terms = lexicon.termsOf(lower);
   const numbers: string[] = [];

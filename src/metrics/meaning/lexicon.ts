@@ -1,6 +1,5 @@
 // What `meaning` knows of words: their vectors, frequencies and spellings.
 
-import { detach } from "../../data/cloze/lexicon.js";
 import { UNSPACED } from "../../data/scripts.js";
 import { numberIn } from "../numbers.js";
 import type { WordRanks } from "./ranks.js";
@@ -16,6 +15,8 @@ export interface Term {
   readonly norm: number;
   /** Hashes of its letter trigrams, in rising order. Those at its ends have a space. */
   readonly trigrams: readonly number[];
+  /** A bit for each trigram, which tells at once that most words share none. */
+  readonly trigramBits: number;
   /** From near 0 for "the" to 1 for a rare word. */
   readonly weight: number;
   readonly number: string | undefined;
@@ -26,7 +27,7 @@ const TERM = new RegExp(
   [
     String.raw`${LETTER}{1,60}(?!'t\b)`,
     `n?'(?:[tsmd]|re|ve|ll)(?!${LETTER})`,
-    String.raw`\p{Nd}{1,60}(?:[.,]\p{Nd}{1,60}){0,10}`,
+    String.raw`(?:(?<![^\s(])-)?\p{Nd}{1,60}(?:[.,]\p{Nd}{1,60}){0,10}`,
     String.raw`[\p{sc=Katakana}ー]{1,60}`,
     String.raw`[^\s\p{Cc}\p{Cf}]\p{M}{0,8}`,
   ].join("|"),
@@ -72,31 +73,35 @@ export class Lexicon {
   /** The text is in lower case. */
   termsOf(text: string): Term[] {
     const terms: Term[] = [];
-    for (const spelling of text.match(TERM) ?? []) terms.push(this.cache.get(spelling) ?? this.learn(detach(spelling)));
+    for (const spelling of text.match(TERM) ?? []) terms.push(this.cache.get(spelling) ?? this.learn(` ${spelling} `));
     return terms;
   }
 
   /** From 0 to 1, by vectors or by spelling, whichever says more. Two numbers are the same or nothing alike. */
   likeness(one: Term, other: Term): number {
     if (one.number !== undefined && other.number !== undefined) return one.number === other.number ? 1 : 0;
-    const bySpelling = dice(one.trigrams, other.trigrams);
+    const bySpelling = one.trigramBits & other.trigramBits ? dice(one.trigrams, other.trigrams) : 0;
     if (!one.isKnown || !other.isKnown) return bySpelling;
     const cosine = Math.min(this.dot(one.start, other.start) / (one.norm * other.norm), 1);
     return Math.max(bySpelling, (cosine - CHANCE_COSINE) / (1 - CHANCE_COSINE));
   }
 
-  private learn(spelling: string): Term {
+  /** The word comes between spaces, as a string of its own: a slice of its line would keep that alive. */
+  private learn(spaced: string): Term {
+    const spelling = spaced.slice(1, -1);
     const rank = this.words.rankOf(spelling);
     const start = (rank ?? 0) * this.size;
     const norm = rank === undefined ? 0 : Math.sqrt(this.dot(start, start));
     const letters = HAN.test(spelling) ? LETTERS_IN_HAN : spelling.length;
     const byRank = rank === undefined ? 1 : Math.log1p(rank) / Math.log(this.words.count);
+    const trigrams = trigramsOf(spaced);
     const term = {
       spelling,
       isKnown: norm > 0,
       start,
       norm,
-      trigrams: trigramsOf(` ${spelling} `),
+      trigrams,
+      trigramBits: trigrams.reduce((bits, hash) => bits | (1 << (hash % 30)), 0),
       weight: Math.min(byRank, LEAST_RARITY + RARITY_OF_LETTER * letters) ** 2,
       number: numberIn(spelling),
     };
