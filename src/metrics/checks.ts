@@ -4,7 +4,6 @@ import { throwIfAborted } from "../errors.js";
 import { findProtectedSpans, plainNumber, type SpanKind } from "../text/protected-spans.js";
 import { giveTurn, isOverdue } from "../turns.js";
 import type { Check } from "./defaults.js";
-import { plainNumber } from "./numbers.js";
 import type { FailedChecks } from "./results.js";
 
 type SpanCheck = Exclude<Check, "empty">;

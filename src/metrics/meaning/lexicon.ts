@@ -1,7 +1,7 @@
 // What `meaning` knows of words: their vectors, frequencies and spellings.
 
 import { UNSPACED } from "../../data/scripts.js";
-import { numberIn } from "../numbers.js";
+import { numberIn } from "./numbers.js";
 import type { WordRanks } from "./ranks.js";
 import { readBuiltInVectors, type WordVectors } from "./vectors.js";
 

@@ -16,8 +16,8 @@ export interface Weights {
 
 /** From `npm run fit:meaning`, on the ratings of WMT15 and WMT16. */
 export const TRANSLATION_WEIGHTS: Weights = {
-  agreements: { words: 0.06, phrases: 0.29, order: 0.45, characters: 0.2 },
-  faults: { unknown: 0.28, added: 0.14, short: 0.43 },
+  agreements: { words: 0.07, phrases: 0.29, order: 0.45, characters: 0.19 },
+  faults: { unknown: 0.28, added: 0.13, short: 0.42 },
   contradiction: 0.3,
 };
 

@@ -1,17 +1,4 @@
-const GROUPING = /(?<!^-?0)[.,\s](?=\d{3}(?!\d))/g;
-
-/** Languages differ in their digits and separators, which change no number. */
-export function plainNumber(text: string): string {
-  const ascii = text.replace(/(?!\d)\p{Nd}/gu, (digit) => `${digitValue(digit.codePointAt(0) as number)}`);
-  return ascii.replace("−", "-").replace(GROUPING, "").replaceAll(",", ".");
-}
-
-/** Unicode keeps each script's digits in a row from 0 to 9. */
-function digitValue(point: number): number {
-  let zero = point;
-  while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
-  return (point - zero) % 10;
-}
+import { plainNumber } from "../../text/protected-spans.js";
 
 const UNITS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`;
