@@ -6,16 +6,16 @@ import type { Reading } from "./reading.js";
 /** Fitted for the built-in model by `npm run bench:calibrate`, on articles that it was not trained on. */
 export const CALIBRATION = {
   /** Multiplies the scores of a passage's spans. */
-  sharpness: 1,
+  sharpness: 0.87,
   /** A passage's evidence is a weighted sum of its odds against the byway, its best span's score and its BM25. */
-  odds: 1.29,
-  bestSpan: -0.16,
-  search: 0.43,
+  odds: 1.09,
+  bestSpan: -0.19,
+  search: 0.52,
   /** The log-odds that the text has an answer are linear in the evidence of all passages together. */
   slope: 1.1,
-  bias: 0.06,
+  bias: -0.28,
   /** How both change with the logarithm of the passages read, each of which is one more chance to be fooled. */
-  slopeOfMany: -0.16,
+  slopeOfMany: -0.15,
   biasOfMany: -0.58,
 };
 
