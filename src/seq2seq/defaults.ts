@@ -35,7 +35,7 @@ export interface TranslatorSettings extends Architecture, TokenizerSettings, Loo
   readonly labelSmoothing: number;
   /** The last share of training, over which the rate falls in a line to zero. */
   readonly cooldown: number;
-  /** Whether the first weights and Adam's rates are those of head-start.ts, or plain. */
+  /** Whether the first weights and the rates are those of head-start.ts, or plain. */
   readonly headStart: boolean;
   readonly seed: number;
 }
@@ -51,13 +51,13 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   subwords: 4000,
   minCount: 2,
   protect: true,
-  epochs: 5,
+  epochs: 8,
   patience: 0,
   validMetric: "loss",
-  batch: 64,
-  optimizer: "adam",
+  batch: 128,
+  optimizer: "muon",
   rateDecay: 1,
-  cooldown: 0.6,
+  cooldown: 0.8,
   dropout: 0.3,
   labelSmoothing: 0.1,
   headStart: true,
@@ -65,7 +65,7 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   seed: 1,
 };
 
-export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 3e-3, rmsprop: 1e-4, sgd: 1, muon: 3e-3 };
+export const DEFAULT_RATES: Record<OptimizerName, number> = { adam: 3e-3, rmsprop: 1e-4, sgd: 1, muon: 6e-3 };
 export const DEFAULT_BEAM = 5;
 export const PICTURED_SENTENCES = 20;
 

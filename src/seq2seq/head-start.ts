@@ -2,6 +2,7 @@
 
 import type { HostTensor, Weights } from "../io/weights.js";
 import { END_ROW } from "../text/tokenizer.js";
+import type { OptimizerName } from "../training/defaults.js";
 import type { EncodedPair } from "./batch.js";
 import type { ModelSettings } from "./settings.js";
 
@@ -10,13 +11,16 @@ export interface RateFactors {
   readonly attentionKey: number;
 }
 
+/** Muon leaves the embeddings to Adam, but has the higher rate. */
+const EMBEDDING_RATES: Partial<Record<OptimizerName, number>> = { adam: 6, muon: 4 };
+
 /**
  * Adam here moves a word's row only in the batches that hold it, so rare words lag. And it moves every element of
  * W in hᵀ W h_s by about the rate, which would soon fix all attention on one place.
  */
 export function rateFactorsOf(settings: ModelSettings): RateFactors {
-  if (!settings.headStart || settings.optimizer !== "adam") return { embeddings: 1, attentionKey: 1 };
-  return { embeddings: 6, attentionKey: keyScale(settings) };
+  const embeddings = settings.headStart && settings.optimizer && EMBEDDING_RATES[settings.optimizer];
+  return embeddings ? { embeddings, attentionKey: keyScale(settings) } : { embeddings: 1, attentionKey: 1 };
 }
 
 export function giveHeadStart(weights: Weights, settings: ModelSettings, pairs: readonly EncodedPair[]): void {

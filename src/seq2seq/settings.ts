@@ -63,6 +63,7 @@ export const FIRST_DEFAULTS: typeof DEFAULTS = {
   optimizer: "adam",
   epochs: 5,
   batch: 64,
+  cooldown: 0.6,
 };
 
 /** As such a run's checkpoint has them, unless they differ. */

@@ -10,6 +10,9 @@ export interface TrainingBatch extends Batch {
   readonly start: number;
 }
 
+/** Muon's steps do not shrink with the gradient, so its weights would keep growing. */
+const MUON = { weightDecay: 0.15 };
+
 /** Attention takes memory in the square of a pair's length, so long pairs come in smaller batches. */
 export function boundsOf(batch: number): Bounds {
   return { sentences: batch, tokens: Math.max(8192, 64 * batch) };
@@ -28,6 +31,7 @@ export function translatorTask(
   return {
     parameters,
     random,
+    update: settings.optimizer === "muon" ? MUON : undefined,
     *batches() {
       const order = random.shuffle(countUp(pairs.length));
       let done = 0;

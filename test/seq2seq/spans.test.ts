@@ -122,6 +122,15 @@ test.each([
   },
 );
 
+test("a model whose pairs had no spans keeps tags around what they held", async () => {
+  const translator = await trained(messages(300, (random) => NOUNS[random.below(3)]));
+  onTestFinished(() => translator.dispose());
+  const { translation, guessed } = await translator.translate("Print the <b>4731</b> list.", { details: true });
+  expect(translation).toContain("<b>4731</b>");
+  expect(translation.replace(/ ?<b>4731<\/b>/, "").trim()).toBe("Imprimez la liste.");
+  expect(guessed).toEqual(["<b>", "4731", "</b>"]);
+});
+
 describe("a model's mistakes", () => {
   const slots = ["<word 1>", "<word 2>", "<open 1>", "<close 1>", "<open 2>", "<close 2>"];
   const tokenizer = new Tokenizer("word", [
@@ -169,6 +178,7 @@ describe("a model's mistakes", () => {
     expect(mended("a <b>b</b> c", [" b", " c", " a"], [2, 4, 0])).toBe("<b>b</b> c a");
     expect(mended("a {x} b c", [" c", " a", " b"], [3, 0, 2])).toBe("c a {x} b");
     expect(mended("a b 🙂 c", [" b", " c", " a"], [1, 2, 0])).toBe("b 🙂 c a");
+    expect(mended("a <b>{x}</b> c", [" c", " <word 1>", " a"], [2, 0, 0])).toBe("c <b>{x}</b> a");
   });
 });
 

@@ -61,6 +61,11 @@ export class Draft {
     return nested(parts, this.source.spans);
   }
 
+  spanAt(at: number): KeptSpan | undefined {
+    const part = this.parts[at];
+    return typeof part === "object" ? part.span : undefined;
+  }
+
   /** Gives a token the first span still missing whose slot has the same `key`. */
   private fill(at: number, key: (name: string) => string): boolean {
     const { spans, slots } = this.source;
@@ -127,23 +132,29 @@ export class Draft {
     const { text, rows, spans, slots, places, fixed } = this.source;
     const [span, place] = [spans[index], places[index]];
     const next = place + (slots[index].name ? 1 : 0);
-    if (span.partner && !fixed.has(span)) {
-      const other = places[spans.indexOf(span.partner)];
+    const other = span.partner && !fixed.has(span) ? places[spans.indexOf(span.partner)] : place;
+    if (other !== place) {
       const [start, end] = this.imageOf(Math.min(place, other), Math.max(place, other), attention);
       return span.role === "open" ? start : end;
     }
     if (place === 0) return 0;
     if (next === rows.length) return this.words.length;
-    // A number or a name goes with the word after it, and an emoji with the one before.
-    const leads = span.role !== "mark" && /^\s?\p{L}/u.test(text.slice(span.end, span.end + 3));
+    // Spans at one place stay together. A number or a name goes with the next word, and an emoji with the last.
+    const together = spans.filter((_, at) => places[at] === place);
+    const { end } = together[together.length - 1];
+    const leads = together.every(({ role }) => role !== "mark") && /^\s?\p{L}/u.test(text.slice(end, end + 3));
     return leads ? this.imageOf(place, next + 1, attention)[0] : this.imageOf(place - 1, next, attention)[1];
   }
 
   /** The stretch of whole words that attends most to the source's tokens from `from` to below `to`. */
   private imageOf(from: number, to: number, attention: Attention): [start: number, end: number] {
     const { length } = this.words;
-    const ratio = this.source.rows.length / length;
+    const { rows, spans, places } = this.source;
+    const ratio = rows.length / length;
+    const within = new Set(spans.filter((_, at) => places[at] >= from && places[at] < to));
     const shares = attention.map((weights, at) => {
+      const span = this.spanAt(at);
+      if (span) return Number(within.has(span));
       const middle = (at + 0.5) * ratio;
       const nearness = 1 / (1 + Math.max(from - middle, middle - to, 0));
       return weights.subarray(from, to).reduce((sum, weight) => sum + weight, DIAGONAL * nearness);
@@ -162,11 +173,6 @@ export class Draft {
 
   private isWithinWord(at: number): boolean {
     return this.target.name !== "space" && WITHIN_WORD.test(this.tokenAt(at));
-  }
-
-  spanAt(at: number): KeptSpan | undefined {
-    const part = this.parts[at];
-    return typeof part === "object" ? part.span : undefined;
   }
 
   private slotOf(span: KeptSpan): Slot {
