@@ -81,7 +81,9 @@ test.each<[string, (options: never) => unknown]>([
 });
 
 test("an option like no other gets the list, and one that is undefined is not there", async () => {
-  await expect(translator.translate("a", wrong({ temperature: 1 }))).rejects.toThrow("The options are signal, beam.");
+  await expect(translator.translate("a", wrong({ temperature: 1 }))).rejects.toThrow(
+    "The options are signal, beam, split, details, nBest, onSpans.",
+  );
   expect(await translator.translate("", wrong({ temperature: undefined }))).toBe("");
 });
 

@@ -115,7 +115,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
     await survives(
       damaged(withoutChecksum(path)),
       15,
-      ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED"],
+      ["INVALID_MODEL", "INVALID_OPTION", "DIVERGED", "FILE"], // altered weights disown the model beside them
       async (bytes) => {
         writeFileSync(path, bytes);
         await (await train({ out, epochs: 1, optimizer: "rmsprop", resume: true })).model.dispose();

@@ -178,7 +178,7 @@ describe("a model's mistakes", () => {
     expect(mended("a <b>b</b> c", [" b", " c", " a"], [2, 4, 0])).toBe("<b>b</b> c a");
     expect(mended("a {x} b c", [" c", " a", " b"], [3, 0, 2])).toBe("c a {x} b");
     expect(mended("a b 🙂 c", [" b", " c", " a"], [1, 2, 0])).toBe("b 🙂 c a");
-    expect(mended("a <b>{x}</b> c", [" c", " <word 1>", " a"], [2, 0, 0])).toBe("c <b>{x}</b> a");
+    expect(mended("a <b>{x}</b> c", [" c", " <word 1>", " a"], [4, 0, 0])).toBe("c <b>{x}</b> a");
   });
 });
 

@@ -186,7 +186,15 @@ onEachBackend(({ backend }) => {
 });
 
 test("the head start sets the output bias to the words' frequencies, and Adam's rates by tensor", async () => {
-  const options = { train: PAIRS, dim: 16, rate: 0.01, labelSmoothing: 0, device: "cpu", precision: "fp32" } as const;
+  const options = {
+    train: PAIRS,
+    dim: 16,
+    optimizer: "adam",
+    rate: 0.01,
+    labelSmoothing: 0,
+    device: "cpu",
+    precision: "fp32",
+  } as const;
   const [before, after] = await Promise.all(
     [0, 1].map(async (epochs) => (await trained({ ...options, epochs })).translator.stored()),
   );
@@ -207,5 +215,5 @@ test("the head start sets the output bias to the words' frequencies, and Adam's 
 test("going on from an untrained model trains it", async () => {
   const init = scratch("untrained.safetensors");
   await trained({ train: PAIRS, dim: 8, epochs: 0, device: "cpu", out: init });
-  expect((await trained({ train: PAIRS, init, device: "cpu" })).epochs).toHaveLength(5);
+  expect((await trained({ train: PAIRS, init, device: "cpu" })).epochs).toHaveLength(8);
 });
