@@ -125,7 +125,6 @@ test.each([
   ["a.jsonl", `${ROW}\n{"context": " ", "question": "b", "id": 7}`, "a.jsonl:2: the context is empty (id 7)"],
   ["a.csv", "context,question\na,b\nc,\n", "a.csv:3: the question is empty"],
   ["a.csv", "context,question,answer,start\na,b,a,first\n", "a.csv:2: the answer's offset is not a number"],
-  ["a.csv", "context,question,answer\na,b,c\n", "a.csv is in its context"],
   ["a.jsonl", toJsonLines([ROWS[0], { ...CLOZE, context: undefined }]), "a.jsonl:2: this is a cloze question"],
 ])("refuses %s: %j", async (name, text, message) => {
   await expect(loadSpanQuestions(scratch(name, text))).rejects.toThrow(message);

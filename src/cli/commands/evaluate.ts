@@ -39,6 +39,8 @@ export const evaluate = command({
     });
     if ("accuracy" in result && result.unanswerable > 0)
       note(`Counted as wrong: ${counted(result.unanswerable, "question")} whose answer is not in the passage.`);
+    if ("misplaced" in result && result.misplaced > 0)
+      note(`Left out: ${counted(result.misplaced, "question")} whose answer is not in the context.`);
     await print(args.json ? JSON.stringify(result) : "accuracy" in result ? describe(result) : describeSpans(result));
   },
 });

@@ -23,6 +23,12 @@ export interface SpanQuestion {
   place: number;
 }
 
+/** A question with its context, whether or not its answers are found there. */
+export interface AskedQuestion extends Omit<SpanQuestion, "answers"> {
+  context: string;
+  answers: readonly Pick<SpanAnswer, "text">[];
+}
+
 /** A context with all its questions. */
 export interface SpanPassage {
   context: string;
@@ -35,8 +41,10 @@ export interface SpanSet {
   name: string;
   passages: readonly SpanPassage[];
   questionCount: number;
-  /** How many questions were left out, since none of their answers is in their context. */
+  /** How many more questions there are, none of whose answers is in their context. They can only be answered. */
   misplaced: number;
+  /** Those questions, each with the `place` of the next one in `passages`. */
+  misplacedQuestions?: readonly AskedQuestion[];
 }
 
 /** A path, several paths of any mix of formats, or records in memory. */
@@ -61,6 +69,12 @@ export async function loadSpanQuestions(
   return builder.finish(parts.map(({ name }) => name).join(", "));
 }
 
+/** In the order of the input. */
+export function askedIn({ passages, misplacedQuestions = [] }: SpanSet): AskedQuestion[] {
+  const placed = passages.flatMap(({ context, questions }) => questions.map((question) => ({ ...question, context })));
+  return [...misplacedQuestions, ...placed].sort((a, b) => a.place - b.place);
+}
+
 async function* inFile(path: string, quoting: TableOptions["quoting"]): AsyncGenerator<Entry> {
   const { head, chunks } = await peek(bytesFromStart(path), HEAD_BYTES);
   if (!startsJson(head.toString("utf8", 0, HEAD_BYTES))) {
@@ -82,13 +96,13 @@ async function* inMemory(records: Iterable<unknown> | AsyncIterable<unknown>): A
 class SetBuilder {
   private readonly passages = new Map<string, SpanPassage & { questions: SpanQuestion[] }>();
   private readonly articles = new Map<string | symbol, number>();
+  private readonly misplaced: AskedQuestion[] = [];
   private questionCount = 0;
-  private misplaced = 0;
 
   constructor(private readonly signal?: AbortSignal) {}
 
   async read(name: string, entries: AsyncIterable<Entry>): Promise<void> {
-    const [untitled, before] = [Symbol(name), this.questionCount + this.misplaced];
+    const [untitled, before] = [Symbol(name), this.total];
     for await (const { questions, place } of entries) {
       try {
         for (const given of questions) {
@@ -100,14 +114,17 @@ class SetBuilder {
         throw located("INVALID_DATA", place, error);
       }
     }
-    if (this.questionCount + this.misplaced === before) throw invalidData(`No questions in ${name}.`);
+    if (this.total === before) throw invalidData(`No questions in ${name}.`);
   }
 
   finish(name: string): SpanSet {
-    const { questionCount, misplaced } = this;
-    if (questionCount === 0)
-      throw invalidData(`No answer in ${name} is in its context. Copy each answer from there, word for word.`);
-    return { name, passages: [...this.passages.values()], questionCount, misplaced };
+    const { passages, questionCount, misplaced } = this;
+    const set = { name, passages: [...passages.values()], questionCount, misplaced: misplaced.length };
+    return misplaced.length > 0 ? { ...set, misplacedQuestions: misplaced } : set;
+  }
+
+  private get total(): number {
+    return this.questionCount + this.misplaced.length;
   }
 
   private add({ id, context, question, answers: given }: GivenQuestion, title: string | symbol): void {
@@ -115,8 +132,9 @@ class SetBuilder {
     if (!/\S/.test(context)) throw new InputError(`the context is empty${which}. Fill it in, or remove the question.`);
     if (!/\S/.test(question)) throw new InputError(`the question is empty${which}. Fill it in, or remove it.`);
     const answers = given?.flatMap((answer) => placeAnswer(context, question, answer) ?? []) ?? [];
+    const asked = { id: id ?? this.total + 1, question, answers, labelled: !!given, place: this.questionCount };
     if (given?.length && answers.length === 0) {
-      this.misplaced++;
+      this.misplaced.push({ ...asked, context, answers: given.map(({ text }) => ({ text: text.trim() })) });
       return;
     }
     let passage = this.passages.get(context);
@@ -125,7 +143,7 @@ class SetBuilder {
       passage = { context, article: this.articles.get(title) as number, questions: [] };
       this.passages.set(context, passage);
     }
-    const place = this.questionCount++;
-    passage.questions.push({ id: id ?? place + this.misplaced + 1, question, answers, labelled: !!given, place });
+    passage.questions.push(asked);
+    this.questionCount++;
   }
 }

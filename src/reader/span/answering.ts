@@ -1,4 +1,4 @@
-import type { SpanPassage, SpanQuestion, SpanSet } from "../../data/questions/load.js";
+import { type AskedQuestion, askedIn, type SpanSet } from "../../data/questions/load.js";
 import { throwIfAborted } from "../../errors.js";
 import { located } from "../../io/input.js";
 import { pipeline } from "../../runtime/pipeline.js";
@@ -39,13 +39,8 @@ export interface DetailedSpanAnswer extends SpanAnswer {
 }
 
 export interface Answered {
-  readonly question: SpanQuestion;
+  readonly question: AskedQuestion;
   readonly answer: SpanAnswer;
-}
-
-interface Job {
-  readonly passage: SpanPassage;
-  readonly question: SpanQuestion;
 }
 
 /** For sizing a batch before its texts are tokenised. */
@@ -56,17 +51,17 @@ const SAMPLE = { contexts: 200, characters: 1000 };
 /** Yields every question in the data's order, a batch at a time. Several readers answer as one. */
 export async function* answerSpans(
   readers: readonly PassageReader[],
-  set: Pick<SpanSet, "name" | "passages">,
+  set: SpanSet,
   { batch = DEFAULT_ANSWERING_BATCH, threshold, signal, onProgress }: AnswerOptions & ThresholdOption,
 ): AsyncGenerator<Answered[]> {
-  const jobs = set.passages
-    .flatMap((passage) => passage.questions.map((question) => ({ passage, question })))
-    .sort((a, b) => a.question.place - b.question.place);
-  const texts = new Map<SpanPassage, Promise<PreparedText>>();
-  const answerOne = async ({ passage, question }: Job): Promise<Answered> => {
-    const text = texts.get(passage) ?? prepared(passage.context, signal);
-    if (question === passage.questions.at(-1)) texts.delete(passage);
-    else texts.set(passage, text);
+  const questions = askedIn(set);
+  const lastAsked = new Map(questions.map((question) => [question.context, question]));
+  const texts = new Map<string, Promise<PreparedText>>();
+  const answerOne = async (question: AskedQuestion): Promise<Answered> => {
+    const { context } = question;
+    const text = texts.get(context) ?? prepared(context, signal);
+    if (question === lastAsked.get(context)) texts.delete(context);
+    else texts.set(context, text);
     try {
       const finding = await find(
         readers,
@@ -87,26 +82,30 @@ export async function* answerSpans(
     }
   };
   let done = 0;
-  for await (const some of pipeline(batchesOf(jobs, batch, readers[0].batchTokens), (one) =>
+  for await (const some of pipeline(batchesOf(questions, batch, readers[0].batchTokens), (one) =>
     Promise.all(one.map(answerOne)),
   )) {
     throwIfAborted(signal);
     done += some.length;
-    onProgress?.({ done, total: jobs.length });
+    onProgress?.({ done, total: questions.length });
     yield some;
   }
 }
 
-function* batchesOf(jobs: readonly Job[], mostQuestions: number, mostTokens: number): Generator<Job[]> {
-  let [batch, tokens]: [Job[], number] = [[], 0];
-  for (const job of jobs) {
-    const own = Math.min(job.passage.context.length / CHARACTERS_A_TOKEN, PASSAGES_READ * TOKENS_A_PASSAGE);
-    const cost = own + job.question.question.length / CHARACTERS_A_TOKEN;
+function* batchesOf(
+  questions: readonly AskedQuestion[],
+  mostQuestions: number,
+  mostTokens: number,
+): Generator<AskedQuestion[]> {
+  let [batch, tokens]: [AskedQuestion[], number] = [[], 0];
+  for (const asked of questions) {
+    const own = Math.min(asked.context.length / CHARACTERS_A_TOKEN, PASSAGES_READ * TOKENS_A_PASSAGE);
+    const cost = own + asked.question.length / CHARACTERS_A_TOKEN;
     if (batch.length === mostQuestions || (batch.length > 0 && tokens + cost > mostTokens)) {
       yield batch;
       [batch, tokens] = [[], 0];
     }
-    batch.push(job);
+    batch.push(asked);
     tokens += cost;
   }
   if (batch.length > 0) yield batch;
@@ -119,10 +118,12 @@ export function withDetails({ question: { question, answers, labelled }, answer 
 }
 
 /** It goes by the start of a few hundred contexts from all over the set, which is enough to tell a language. */
-export function familiarityOfSpans(reader: PassageReader, { passages }: SpanSet): Familiarity {
-  const stride = Math.ceil(passages.length / SAMPLE.contexts);
-  const sample = passages
-    .filter((_, at) => at % stride === 0)
-    .flatMap(({ context, questions }) => [context, questions[0].question]);
+export function familiarityOfSpans(reader: PassageReader, { passages, misplacedQuestions = [] }: SpanSet): Familiarity {
+  const asked = [
+    ...passages.map(({ context, questions: [{ question }] }) => ({ context, question })),
+    ...misplacedQuestions,
+  ];
+  const stride = Math.ceil(asked.length / SAMPLE.contexts);
+  const sample = asked.filter((_, at) => at % stride === 0).flatMap(({ context, question }) => [context, question]);
   return familiarityWith(sample.map((text) => reader.wordsOf(text.slice(0, SAMPLE.characters))));
 }

@@ -52,6 +52,8 @@ export async function evaluateSpans(
   other?: PassageReader,
 ): Promise<SpanEvaluation> {
   const questions = set.passages.flatMap((passage) => passage.questions);
+  if (questions.length === 0)
+    throw invalidData(`No answer in ${set.name} is in its context. Copy each answer from there, word for word.`);
   const unlabelled = questions.find(({ labelled }) => !labelled);
   if (unlabelled)
     throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
@@ -78,7 +80,7 @@ export async function evaluateSpans(
 async function mark(readers: readonly PassageReader[], set: SpanSet, options: Options) {
   const [best, given, errors]: [Match[], Match[], DetailedSpanAnswer[]] = [[], [], []];
   let abstained = 0;
-  for await (const batch of answerSpans(readers, set, options)) {
+  for await (const batch of answerSpans(readers, { ...set, misplacedQuestions: [] }, options)) {
     for (const answered of batch) {
       const { answer, candidates } = answered.answer;
       const expected = answered.question.answers.map(({ text }) => text);

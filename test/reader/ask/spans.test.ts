@@ -184,6 +184,7 @@ describe("prepared questions", () => {
       { id: "a", answer: "New Delhi", correct: true, f1: 1 },
       { id: "b", answer: "1972", correct: false, f1: 2 / 3, expected: ["in 1972"] },
       { id: "c", answer: null, correct: false, f1: 0 },
+      { id: "d", answer: "Oslo", correct: false, f1: 0, expected: ["Paris"] },
     ]);
     for (const [at, { candidates, noAnswer }] of answers.entries()) {
       const { context, question } = RECORDS[at];
@@ -191,6 +192,17 @@ describe("prepared questions", () => {
       expect(await reader.ask(context, question)).toMatchObject({ noAnswer, candidates });
     }
     expect(await reader.explain(RECORDS, { id: "b" })).toMatchObject({ answer: "1972", expected: "in 1972" });
+  });
+
+  test("keep their places when their labels are not in their contexts, even if none is", async () => {
+    const [placed, , , misplaced] = RECORDS.map((record) => ({ ...record, id: undefined }));
+    const answers = await reader.answer([misplaced, misplaced, placed, misplaced, placed]);
+    expect(answers.map(({ id, answer }) => `${id} ${answer}`).join()).toBe(
+      "1 Oslo,2 Oslo,3 New Delhi,4 Oslo,5 New Delhi",
+    );
+    expect(await reader.answer([misplaced])).toMatchObject([{ answer: "Oslo" }]);
+    expect(await reader.familiarity([misplaced])).toEqual(await reader.familiarity([{ ...misplaced, answer: "Oslo" }]));
+    await expect(reader.evaluate([misplaced])).rejects.toThrow("No answer in the records is in its context");
   });
 
   test("are scored by the best candidate, unless some have no answer", async () => {
