@@ -2,6 +2,7 @@
 
 import { CsvError, type Options, type Parser, parse } from "csv-parse";
 import { option } from "../errors.js";
+import { isScore } from "./cells.js";
 import { invalidData } from "./input.js";
 import { LIMITS } from "./limits.js";
 
@@ -21,6 +22,8 @@ export interface Splitter {
 export interface Start {
   readonly path: string;
   readonly line: number;
+  /** If not, the rows above had no quotation mark. */
+  readonly isFirstRow: boolean;
 }
 
 const BAD_QUOTE = 'a quotation mark is out of place. Close each quoted value, and write " in it as "".';
@@ -28,6 +31,8 @@ const PLAIN_REMEDY = `If quotation marks are part of the text, pass ${option("qu
 export const QUOTED_REMEDY = `If they enclose cells, pass ${option("quoting", "quoted")}.`;
 /** A TSV that has shown its quoting for this long is not held back further. A later fault in it is an error. */
 const PROOF_CHARACTERS = LIMITS.lineBytes;
+/** Fewer rows that are quoted throughout may well be lines of dialogue. */
+const PROOF_ROWS = 3;
 
 export function splitPlain(lines: readonly string[], separator: string, first: number): TableRecord[] {
   return lines.map((text, at) => ({ cells: text.split(separator), line: first + at }));
@@ -89,7 +94,8 @@ function hasSwallowedRows({ cells }: TableRecord): boolean {
 
 /**
  * A TSV is quoted if every cell with a quotation mark is wholly and properly quoted, and one shows it: by a doubled
- * mark, by being a heading, or by a tab or line break inside. Until that is known, both readings are held back.
+ * mark, by being a heading, or by a tab or line break inside. So does a table in which all text is quoted, as R writes it.
+ * Until that is known, both readings are held back.
  */
 export class TsvSplitter implements Splitter {
   private readonly parser: QuotedSplitter;
@@ -124,7 +130,16 @@ export class TsvSplitter implements Splitter {
 
   async end(): Promise<TableRecord[]> {
     if (this.reading) return this.reading === "quoted" ? this.parser.end() : [];
-    return this.settle((await this.parses(this.parser.end())) && this.showsQuoting ? this.choose() : "plain");
+    const isQuoted = (await this.parses(this.parser.end())) && (this.showsQuoting || this.quotesAllText());
+    return this.settle(isQuoted ? this.choose() : "plain");
+  }
+
+  private quotesAllText(): boolean {
+    const rows = this.held.plain
+      .flat()
+      .map(({ cells }) => cells.map((cell) => cell.trim()).filter((cell) => !isScore(cell)))
+      .filter((texts) => texts.length > 0);
+    return this.start.isFirstRow && rows.length >= PROOF_ROWS && rows.flat().every((text) => text.startsWith('"'));
   }
 
   private async parses(parsing: Promise<TableRecord[]>): Promise<boolean> {

@@ -27,6 +27,7 @@ const SEPARATORS = ["\t", ",", ";", "|"];
 /** For tables of names and numbers, which may also be set out with spaces. */
 export const SEPARATORS_AND_SPACE = [...SEPARATORS, " "];
 const TITLE_LINES = 20;
+const MAYBE_TITLE = "only the first cell is filled, so this could be a title or a row of data.";
 
 /** For each field, the names that its column may have, the preferred one first. */
 type Columns<Field extends string> = Readonly<Record<Field, readonly string[]>>;
@@ -43,6 +44,8 @@ export interface Layout<Needed extends string, Optional extends string> {
     readonly fields: readonly NoInfer<Needed | Optional>[];
     /** What is wrong with a row of so many cells, and its remedy. */
     misfit(cells: number): string;
+    /** Refuses a first row that could be a title, since only its first cell is filled, with this remedy. */
+    readonly titleRemedy?: string;
   };
   /** Which lines may stand above the header. By default, any. */
   readonly isTitle?: (line: string) => boolean;
@@ -83,11 +86,12 @@ export async function* readRows<Needed extends string, Optional extends string =
     const { separator, first, places } = header;
     let line = first + 1;
     let splitter: Splitter | undefined;
+    let titleRemedy = header.text === undefined ? layout.unheaded?.titleRemedy : undefined;
     // Up to the first quotation mark there is nothing to parse, and splitting is several times faster.
     const split = (given: readonly string[]): Promise<TableRecord[]> | TableRecord[] => {
       const lines = separator === " " ? given.map(singleSpaced) : given;
       if (!splitter && quoting !== "plain" && lines.some((text) => text.includes('"'))) {
-        splitter = splitterFor({ path, line }, header, quoting);
+        splitter = splitterFor({ path, line, isFirstRow: line === first + 1 }, header, quoting);
       }
       line += lines.length;
       return splitter?.push(lines) ?? splitPlain(lines, separator, line - lines.length);
@@ -102,6 +106,11 @@ export async function* readRows<Needed extends string, Optional extends string =
         const cells = record.cells.map((cell) => cell.trim());
         const isEmpty = !cells.some(Boolean);
         if (isEmpty && !layout.keepEmpty) continue;
+        if (titleRemedy && !isEmpty) {
+          if (cells.length > 1 && !cells.slice(1).some(Boolean))
+            throw invalidData(`${path}:${record.line}: ${MAYBE_TITLE} ${titleRemedy}`);
+          titleRemedy = undefined;
+        }
         const problem = isEmpty ? undefined : misfit(cells, header, layout);
         if (problem) {
           const mayBeQuoted = splitter instanceof TsvSplitter && splitter.isPlain;

@@ -75,6 +75,7 @@ test("--json prints what the API gives, and --picture draws it", async () => {
   expect(() => new SaxesParser().write(drawn).close()).not.toThrow();
   expect(dynctx(...args)).toEqual(failure(1, "--force"));
   expect(dynctx(...args, "--force", "--json", "--n-best", "6")).toEqual(failure(2, "Raise --beam"));
+  expect(dynctx(...args, "--force", "--picture", file)).toEqual(failure(1, "also an input"));
   expect(() => attentionPicture(["text"] as never)).toThrow("translations with details");
 });
 

@@ -95,6 +95,9 @@ test.each([
   ["a stray space", "ab cd ab", " ab ", 5, "ab", 6],
   ["an offset from before CRLF", "ab\r\nx\r\nab", "ab", 5, "ab", 7],
   ["another line end and case", "see New\r\nYork", "new\nYork", 4, "New\r\nYork", 4],
+  ["plain marks for typographic ones", "At “Bo’s” 9–5 bar", `"Bo's" 9-5`, 3, "“Bo’s” 9–5", 3],
+  ["composed accents for decomposed ones", "Ine\u0301s hid", "In\u00e9s", 0, "Ine\u0301s", 0],
+  ["decomposed accents for composed ones", "In\u00e9s hid", "Ine\u0301s", undefined, "In\u00e9s", 0],
   ["no offset, at word boundaries", "The party sold art.", "art", undefined, "art", 15],
   [
     "no offset, near the question's words",
@@ -107,6 +110,20 @@ test.each([
 ])("places an answer given with %s", async (_, context, answer, answer_start, text, start) => {
   const set = await loadSpanQuestions([{ context, question: "When was the mill closed?", answer, answer_start }]);
   expect(set.passages[0].questions[0].answers).toEqual([{ text, start }]);
+});
+
+test("reads an offset with a thousands separator", async () => {
+  const set = await loadSpanQuestions(
+    scratch("a.csv", `context,question,answer,start\n${"ab ".repeat(400)},Who?,ab,"1,023"\n`),
+  );
+  expect(set.passages[0].questions[0].answers).toEqual([{ text: "ab", start: 1023 }]);
+});
+
+test("a table without the columns of questions is told which it lacks", async () => {
+  const table = scratch("a.csv", "Kontext,Frage\nBo lief.,Wer lief?\n");
+  expect(await taskOf(table)).toBe("span");
+  await expect(loadSpanQuestions(table)).rejects.toThrow("no header row names these columns: context");
+  expect(await taskOf(scratch("a.tsv", "@placeholder ran\n@entity0\n@entity0 ran .\n"))).toBe("cloze");
 });
 
 const ROW = JSON.stringify(ROWS[0]);

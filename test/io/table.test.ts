@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadPairs } from "../../src/data/parallel/pairs.js";
+import { readSentencePairs } from "../../src/data/parallel/sentence-pairs.js";
 import { readRows, type TableSource } from "../../src/io/table.js";
 import { scratch } from "../support/files.js";
 
@@ -24,6 +25,7 @@ test.each([
   ["a doubled mark", 'a\tb\n"x"\ty\n"He said ""no""."\tz\n', 'x|y|He said "no".|z'],
   ["a doubled mark beside empty cells and spaces", 'a\tb\n\t"""x"""\n"y" \t\n""\tz\n', '|"x"|y|||z'],
   ["a quoted heading", '"a"\t"b"\n"x"\ty\n', "x|y"],
+  ["the quoting of all its text", 'a\tb\n"u"\t"v"\n"w"\t1.5\n\n"x"\t"y"\n', "u|v|w|1.5|x|y"],
   ["a tab inside", 'a\tb\n"x\tw"\ty\n', "x\tw|y"],
   ["a break inside", 'a\tb\r\n"x\r\n\r\nw"\ty\r\n', "x\n\nw|y"],
 ])("a TSV is quoted if %s shows it", async (_, text, cells) => {
@@ -32,6 +34,8 @@ test.each([
 
 test.each([
   ["nothing shows otherwise", '"Go."\t"Va."\n'],
+  ["only some of its text is quoted", '"Go."\t"Va."\n"Sit."\t"Assis."\n"No."\tNon.\n'],
+  ["only its last rows are quoted", `${"Go.\tVa.\n".repeat(30)}${'"Go."\t"Va."\n'.repeat(3)}`],
   ["a mark stands within a cell", '"a ""b"""\tc\nHe said "no".\td\n'],
   ["text follows a closing mark", '"Go," he said.\tx\n'],
   ["a mark stays open", '"Go\tx\nnow\ty\n'],
@@ -83,6 +87,17 @@ test("the remedy for a third column of pairs works", async () => {
   await expect(loadPairs(scratch("p.txt", body))).rejects.toThrow("names all 3 columns");
   await expect(loadPairs(scratch("p.txt", `source\ttarget\n${body}`))).rejects.toThrow("Name every column");
   expect(await loadPairs(scratch("p.txt", `source\ttarget\tcredit\n${body}`))).toMatchObject({ targets: ["Assis !"] });
+});
+
+test.each([
+  ["p.tsv", "\t"],
+  ["p.csv", ","],
+])("a first row of %s that could be a title is refused until a header tells", async (name, separator) => {
+  const read = (...rows: string[]) => readSentencePairs(scratch(name, rows.join("\n").replaceAll("|", separator)));
+  await expect(read("|", "My pairs|", "a|b")).rejects.toThrow(`${name}:2: only the first cell is filled`);
+  expect(await read("My pairs|", "sentence1|sentence2", "a|b")).toEqual([["a", "b"]]);
+  expect(await read("sentence1|sentence2", "a|")).toEqual([["a", ""]]);
+  expect((await read("a|b", "c|")).flat()).toEqual(["a", "b", "c", ""]);
 });
 
 test("pairs come from CSV too", async () => {

@@ -1,4 +1,5 @@
 import type { LineTranslation, SpanReport } from "../../index.js";
+import { checkNotInputs } from "../../io/overwriting.js";
 import { optionError } from "../../options.js";
 import { DEFAULT_BEAM, PICTURED_SENTENCES } from "../../seq2seq/defaults.js";
 import { command, DEVICE_OPTIONS, deviceOf, JSON_OPTION, number, path } from "../options.js";
@@ -31,10 +32,11 @@ export const translate = command({
       import("../../io/outputs.js"),
       import("../../io/files.js"),
     ]);
+    const file = args.file === "-" ? undefined : args.file;
+    await checkNotInputs([picture], [args.model, file ?? "/dev/stdin"]);
     await withOutputs([picture], args, async () => {
       const translator = await loadTranslator(args.model, deviceOf(args));
       noteDevice(translator.device);
-      const file = args.file === "-" ? undefined : args.file;
       const spans = new SpanNotes(file ?? "input");
       const details = json || picture !== undefined;
       const options = { beam, split, details, nBest: json ? args.nBest : 1, onSpans: spans.add };

@@ -47,7 +47,8 @@ function layoutOf(first: string, path: string, emit: Emit): Layout {
   }
   if (HAS_BLANK.test(first)) return stanford(emit);
   if (/^1\s/.test(first)) return childrensBookTest(emit);
-  const known = "JSON Lines, a .question file, the Stanford layout or the Children's Book Test";
+  const known =
+    "JSON Lines, SQuAD's JSON, a table of context and question, a .question file, the Stanford layout or the Children's Book Test";
   throw new InputError(`this line does not start ${known}. To make questions from plain text, run dynctx prepare.`);
 }
 

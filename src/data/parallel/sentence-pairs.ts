@@ -16,7 +16,11 @@ const LAYOUT: Layout<"first" | "second", never> = {
     first: ["sentence1", "sentence_a", "text1", "text_a", "hypothesis"],
     second: ["sentence2", "sentence_b", "text2", "text_b", "reference"],
   },
-  unheaded: { fields: ["first", "second"], misfit },
+  unheaded: {
+    fields: ["first", "second"],
+    misfit,
+    titleRemedy: 'Put the header row "sentence1", "sentence2" right above the first pair, or remove this row.',
+  },
   // A rating may follow the pair, but more text leaves open which two columns are meant.
   isSpare: (cell) => !/\p{L}/u.test(cell) || isScore(cell),
   keepEmpty: true,

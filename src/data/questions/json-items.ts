@@ -137,7 +137,8 @@ class Cutter {
       const lines = text.slice(0, faultIn(text, message)).trimEnd().split("\n");
       const column = (lines.length > 1 ? 1 : this.position.column) + Buffer.byteLength(lines[lines.length - 1]);
       this.position = { line: this.position.line + lines.length - 1, column };
-      throw new InputError(`invalid JSON (${message.replace(/( in JSON)? at position.*/s, "")}). ${REMEDY}`);
+      const problem = message.replace(/( in JSON)? at position.*/s, "").replace(/\s+/g, " ");
+      throw new InputError(`invalid JSON (${problem}). ${REMEDY}`);
     }
   }
 }

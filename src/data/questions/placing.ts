@@ -37,7 +37,7 @@ function unitsIn(text: string, codePoints: number): number {
   return units;
 }
 
-/** As written if it can be, or else with other spaces and letter case; and as whole words if it can be. */
+/** As written if it can be, or else with other spaces, letter case and typography; and as whole words if it can be. */
 function occurrences(context: string, text: string): SpanAnswer[] {
   const isWhole = (found: SpanAnswer): boolean =>
     !isInsideWord(context, found.start) && !isInsideWord(context, found.start + found.text.length);
@@ -52,10 +52,17 @@ function occurrences(context: string, text: string): SpanAnswer[] {
 
 /** V8 refuses to compile a much longer pattern. */
 const LONGEST_PATTERN = 5000;
+/** What a word processor or a web page puts in place of each other. */
+const ALIKE = [/\s+/g, /['‘’]/g, /["“”]/g, /[-–—]/g];
 
 function looseOccurrences(context: string, text: string): SpanAnswer[] {
   if (text.length > LONGEST_PATTERN) return [];
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "gi");
+  const loosely = (form: string): string =>
+    ALIKE.reduce(
+      (pattern, alike) => pattern.replace(alike, alike.source),
+      text.normalize(form).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
+    );
+  const pattern = new RegExp([...new Set(["NFD", "NFC"].map(loosely))].join("|"), "gi");
   return Array.from(context.matchAll(pattern), (match) => ({ text: match[0], start: match.index }));
 }
 

@@ -21,7 +21,8 @@ export const QUESTION_TABLE: Layout<Needed, Optional> = {
     title: ["title"],
     impossible: ["is impossible"],
   },
-  remedy: "Give SQuAD's JSON, JSON Lines, or a table with the columns context, question and answer.",
+  remedy:
+    "Give SQuAD's JSON, JSON Lines, or a table with the columns context, question and answer. To make questions from plain text, run dynctx prepare.",
 };
 
 const LIST_FORM = 'Write several answers as JSON, as in ["Oslo", "in Oslo"].';
@@ -38,7 +39,8 @@ function answersIn(row: Row<Needed, Optional>): GivenAnswer[] | undefined {
   if (cell === undefined) return undefined;
   // What pandas writes for a list or a dictionary. An answer that only looks like one is in the context.
   const isLiteral = /^(\[\s*(["'{\]])|\{\s*["'])/.test(cell) && !row.context.includes(cell);
-  const starts = row.start?.match(/-?\d+(?:[.,]0+)?/g)?.map((start) => Number.parseInt(start, 10));
+  const offsets = isLiteral ? row.start : row.start?.replace(/,(?=\d{3}\b)/g, ""); // a spreadsheet's thousands
+  const starts = offsets?.match(/-?\d+(?:[.,]0+)?/g)?.map((start) => Number.parseInt(start, 10));
   if (row.start && !starts && !/^(\[\]|nan|none|null|n\/?a|-)$/i.test(row.start))
     throw new InputError("the answer's offset is not a number. Write it as in 17, or leave the cell empty.");
   return answersOf({ answers: isLiteral ? parseJson(asJson(cell), LIST_FORM) : cell, answer_start: starts });

@@ -1,4 +1,5 @@
 import { stat } from "node:fs/promises";
+import { endingOf } from "../../io/files.js";
 import { invalidData, isIterable } from "../../io/input.js";
 import type { Layout } from "../../io/table.js";
 import { firstBytes, firstRecord } from "./look-ahead.js";
@@ -51,8 +52,13 @@ async function taskOfFile(path: string): Promise<Task> {
   const head = await headOf(path);
   const isSpan = startsJson(head)
     ? /"(context|paragraphs|data|answer_start)"\s*:/i.test(head) && !/"passage"\s*:/i.test(head)
-    : await hasColumns(head, QUESTION_TABLE);
+    : isNamedTable(path, head) || (await hasColumns(head, QUESTION_TABLE));
   return isSpan ? "span" : "cloze";
+}
+
+/** No cloze format is a table, so the table's reader is the one to say which columns are missing. */
+function isNamedTable(path: string, head: string): boolean {
+  return [".csv", ".tsv"].includes(endingOf(path)) && !/@placeholder|XXXXX/i.test(head);
 }
 
 async function headOf(path: string): Promise<string> {
