@@ -27,7 +27,6 @@ const SEPARATORS = ["\t", ",", ";", "|"];
 /** For tables of names and numbers, which may also be set out with spaces. */
 export const SEPARATORS_AND_SPACE = [...SEPARATORS, " "];
 const TITLE_LINES = 20;
-const MAYBE_TITLE = "only the first cell is filled, so this could be a title or a row of data.";
 
 /** For each field, the names that its column may have, the preferred one first. */
 type Columns<Field extends string> = Readonly<Record<Field, readonly string[]>>;
@@ -44,8 +43,8 @@ export interface Layout<Needed extends string, Optional extends string> {
     readonly fields: readonly NoInfer<Needed | Optional>[];
     /** What is wrong with a row of so many cells, and its remedy. */
     misfit(cells: number): string;
-    /** Refuses a first row that could be a title, since only its first cell is filled, with this remedy. */
-    readonly titleRemedy?: string;
+    /** Refuses a first row that could be a title or part of a header, with this remedy. */
+    readonly headerRemedy?: string;
   };
   /** Which lines may stand above the header. By default, any. */
   readonly isTitle?: (line: string) => boolean;
@@ -86,7 +85,7 @@ export async function* readRows<Needed extends string, Optional extends string =
     const { separator, first, places } = header;
     let line = first + 1;
     let splitter: Splitter | undefined;
-    let titleRemedy = header.text === undefined ? layout.unheaded?.titleRemedy : undefined;
+    let headerRemedy = header.text === undefined ? layout.unheaded?.headerRemedy : undefined;
     // Up to the first quotation mark there is nothing to parse, and splitting is several times faster.
     const split = (given: readonly string[]): Promise<TableRecord[]> | TableRecord[] => {
       const lines = separator === " " ? given.map(singleSpaced) : given;
@@ -106,10 +105,10 @@ export async function* readRows<Needed extends string, Optional extends string =
         const cells = record.cells.map((cell) => cell.trim());
         const isEmpty = !cells.some(Boolean);
         if (isEmpty && !layout.keepEmpty) continue;
-        if (titleRemedy && !isEmpty) {
-          if (cells.length > 1 && !cells.slice(1).some(Boolean))
-            throw invalidData(`${path}:${record.line}: ${MAYBE_TITLE} ${titleRemedy}`);
-          titleRemedy = undefined;
+        if (headerRemedy && !isEmpty) {
+          const doubt = doubtAbout(cells, layout);
+          if (doubt) throw invalidData(`${path}:${record.line}: ${doubt} ${headerRemedy}`);
+          headerRemedy = undefined;
         }
         const problem = isEmpty ? undefined : misfit(cells, header, layout);
         if (problem) {
@@ -216,6 +215,14 @@ function withoutHeader(path: string, lines: readonly string[], layout: Layout<st
     names: unheaded.fields,
     places: unheaded.fields.map((field, place) => [field, place]),
   };
+}
+
+/** Why the first row of a table without a header may not be data. */
+function doubtAbout(cells: readonly string[], { needed }: Layout<string, string>): string | undefined {
+  const heading = cells[findColumn(cells.map(plainName), Object.values(needed).flat())];
+  if (heading) return `"${heading}" could be data, or part of a header that lacks a column.`;
+  const isTitle = cells.length > 1 && !cells.slice(1).some(Boolean);
+  return isTitle ? "only the first cell is filled, so this could be a title or a row of data." : undefined;
 }
 
 function headings(text: string, separator: string): string[] {

@@ -9,6 +9,7 @@ import { measure } from "./measure.js";
 import { defaultMethod, type Method } from "./methods.js";
 import type { TokenizerOptions } from "./metric.js";
 import { METHOD_OPTIONS, withMetrics } from "./opening.js";
+import { numberedLines } from "./wording.js";
 
 export interface SimilarityOptions extends ModelOptions, TokenizerOptions, TableOptions {
   /** "meaning", or "aligned" with `model`. */
@@ -51,6 +52,13 @@ export async function comparePairs(
   return withMetrics([method], job, settings, async ([metric]) => {
     const references = seconds.lines.map((line) => [line]);
     const [{ lines }] = await measure(metric, references, [firsts.lines], signal);
-    return { values: lines as number[], notes: metric.notes ?? [] };
+    return { values: lines as number[], notes: [...(isFile ? blankNotes(pairs) : []), ...(metric.notes ?? [])] };
   });
+}
+
+function blankNotes(pairs: readonly SentencePair[]): string[] {
+  const places = pairs.flatMap((pair, at) => (pair.every((text) => text.trim()) ? [] : at + 1));
+  return places.length > 0
+    ? [`Pairs with a blank sentence keep their place, on ${numberedLines(places)} of the output.`]
+    : [];
 }

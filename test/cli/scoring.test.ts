@@ -61,9 +61,9 @@ test("a failed gate has its own status, and the results are still written", () =
 
 test("compares two sentences or a file of pairs", () => {
   expect(dynctx("similarity", "007", "--", "007").stdout).toBe("1.0000\n");
-  expect(dynctx("similarity", "--pairs", scratch("pairs.tsv", "\na\tA\n\n"), "--json").stdout).toBe(
-    '{"similarity":0}\n{"similarity":1}\n',
-  );
+  const withBlank = dynctx("similarity", "--pairs", scratch("pairs.tsv", "\na\tA\n\n"), "--json");
+  expect(withBlank.stderr).toContain("blank sentence keep their place, on 1 line (1)");
+  expect(withBlank.stdout).toBe('{"similarity":0}\n{"similarity":1}\n');
   expect(dynctx("similarity", "alone")).toEqual(failure(2, "two sentences"));
 });
 

@@ -92,9 +92,10 @@ test("the remedy for a third column of pairs works", async () => {
 test.each([
   ["p.tsv", "\t"],
   ["p.csv", ","],
-])("a first row of %s that could be a title is refused until a header tells", async (name, separator) => {
+])("a first row of %s that could be a title or a header is refused until a header tells", async (name, separator) => {
   const read = (...rows: string[]) => readSentencePairs(scratch(name, rows.join("\n").replaceAll("|", separator)));
   await expect(read("|", "My pairs|", "a|b")).rejects.toThrow(`${name}:2: only the first cell is filled`);
+  await expect(read("premise|Hypothesis", "a|b")).rejects.toThrow('"Hypothesis" could be data, or part of a header');
   expect(await read("My pairs|", "sentence1|sentence2", "a|b")).toEqual([["a", "b"]]);
   expect(await read("sentence1|sentence2", "a|")).toEqual([["a", ""]]);
   expect((await read("a|b", "c|")).flat()).toEqual(["a", "b", "c", ""]);

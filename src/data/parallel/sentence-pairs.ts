@@ -19,7 +19,7 @@ const LAYOUT: Layout<"first" | "second", never> = {
   unheaded: {
     fields: ["first", "second"],
     misfit,
-    titleRemedy: 'Put the header row "sentence1", "sentence2" right above the first pair, or remove this row.',
+    headerRemedy: 'Put the header row "sentence1", "sentence2" right above the first pair.',
   },
   // A rating may follow the pair, but more text leaves open which two columns are meant.
   isSpare: (cell) => !/\p{L}/u.test(cell) || isScore(cell),
