@@ -16,8 +16,10 @@ const CLOSERS = new RegExp(
 /** A line of such a length may have been wrapped, so its end says nothing. */
 const WRAPPED = { from: 40, to: 120 };
 /** A list item, a heading, a table's row, or a label such as "Absent:". */
-const OWN_LINE = /^\s*(?:[-*+•]\s|\d{1,3}[.)]\s|#{1,6}\s|\||\p{Lu}[\p{L}-]*(?: [\p{L}-]+)?:(?:\s|$))/u;
-const LOWER = /^\p{Ll}(?!['’]?\p{Lu})/u;
+export const OWN_LINE = /^\s*(?:[-*+•]\s|\d{1,3}[.)]\s|#{1,6}\s|\||\p{Lu}[\p{L}-]*(?: [\p{L}-]+)?:(?:\s|$))/u;
+/** A heading or a mail's header, which the next line does not continue. */
+export const WHOLE_LINE = /^(?:#{1,6}|From:|To:|Cc:|Subject:|Date:)\s/;
+export const LOWER = /^\p{Ll}(?!['’]?\p{Lu})/u;
 /** How far from a range its sentence is followed. */
 const REACH = 1000;
 
@@ -104,7 +106,7 @@ function lineEndsSentence(text: string, at: number, next: number): boolean {
   const line = before.slice(Math.max(before.lastIndexOf("\n"), before.lastIndexOf("\r")) + 1).trimEnd();
   const last = line.slice(line.lastIndexOf(" ") + 1);
   if (FUNCTION_WORDS.has(last) && !/^[-*+•#]/.test(after)) return false;
-  if (OWN_LINE.test(after) || /^(?:#{1,6}|From:|To:|Cc:|Subject:|Date:)\s/.test(line)) return true;
+  if (OWN_LINE.test(after) || WHOLE_LINE.test(line)) return true;
   if (/[,、]$/.test(last)) return false;
   if (line.length < WRAPPED.from || line.length > WRAPPED.to) return true;
   // Wrapping would have kept the next word on this line, if the next line shows that there was room.

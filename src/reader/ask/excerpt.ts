@@ -1,3 +1,4 @@
+import { asProse, withMarks } from "../../text/prose.js";
 import type { Span } from "../../text/words.js";
 import { SearchDocument } from "../search/document.js";
 import type { Evidence } from "./reply.js";
@@ -11,6 +12,7 @@ const GAP = "\n\n";
 /** Pieces of documents as one text, for the readers that take a single passage. */
 export class Excerpt {
   readonly text: string;
+  private readonly written: string;
   /** Each knows where it starts in `text`. */
   private readonly pieces: (Piece & { readonly offset: number })[] = [];
 
@@ -22,8 +24,12 @@ export class Excerpt {
     return Excerpt.ofAll(new SearchDocument(text));
   }
 
-  /** It puts them in the documents' order, and joins those that overlap. */
-  constructor(pieces: readonly Piece[]) {
+  static inProse(pieces: readonly Piece[]): Excerpt {
+    return new Excerpt(pieces, asProse);
+  }
+
+  /** It puts them in the documents' order, and joins those that overlap. `read` must keep a text's length. */
+  constructor(pieces: readonly Piece[], read = (text: string): string => text) {
     for (const { document, start, end } of pieces.toSorted(
       (a, b) => a.document.index - b.document.index || a.start - b.start,
     )) {
@@ -33,7 +39,8 @@ export class Excerpt {
       } else
         this.pieces.push({ document, start, end, offset: last ? last.offset + last.end - last.start + GAP.length : 0 });
     }
-    this.text = this.pieces.map(({ document, start, end }) => document.text.slice(start, end)).join(GAP);
+    const texts = this.pieces.map(({ document, start, end }) => document.text.slice(start, end));
+    [this.written, this.text] = [texts.join(GAP), texts.map(read).join(GAP)];
   }
 
   /** Whether offsets into `text` are those of the one document. */
@@ -49,7 +56,7 @@ export class Excerpt {
       start: Math.max(start - offset, 0) + piece.start,
       end: Math.min(end - offset + piece.start, piece.end),
     });
-    const { start, end } = moved(sentence);
+    const { start, end } = moved(withMarks(this.written, this.text, sentence));
     return {
       text: document.text.slice(start, end),
       ...document.placeOf(start, end),

@@ -2,6 +2,7 @@
 
 import { throwIfAborted } from "../../errors.js";
 import type { GivenEntity } from "../../text/marked-text.js";
+import { writtenOut } from "../../text/prose.js";
 import type { Span } from "../../text/words.js";
 import { giveTurn, isOverdue } from "../../turns.js";
 import { score } from "../cloze/answering.js";
@@ -43,7 +44,7 @@ export async function weighNames(
   blanked: string | undefined,
   { entities, signal }: AskOptions,
 ): Promise<Weighed | undefined> {
-  const excerpt = new Excerpt(finding.readings.map(({ passage }) => passage));
+  const excerpt = Excerpt.inProse(finding.readings.map(({ passage }) => passage));
   const named = await findNames(excerpt.text, entities, signal);
   if (!entities && Object.keys(named.names).length === 0) return undefined;
   const query = queryOfText(named, blanked ?? ONLY_A_BLANK);
@@ -106,10 +107,12 @@ function pointedAt({ readings, shares }: Finding, { document, mentions }: Eviden
 }
 
 function isName({ mentions: [span] }: Found, names: readonly RankedName[]): boolean {
-  const { document, start: offset } = span.reading.passage;
+  const { document, text, start: offset } = span.reading.passage;
   const [start, end] = [offset + span.start, offset + span.end];
   const fits = (name: Span): boolean =>
-    name.start < end && end <= name.end && BEFORE_A_NAME.test(document.text.slice(start, Math.max(start, name.start)));
+    name.start < end &&
+    end <= name.end &&
+    BEFORE_A_NAME.test(writtenOut(text.slice(span.start, Math.max(start, name.start) - offset)));
   return names.some(({ sentences }) =>
     sentences.some((one) => one.document === document.index && one.mentions.some(fits)),
   );
@@ -125,7 +128,9 @@ async function mentionedIn(
   for (const entity of entities) {
     if (isOverdue()) await giveTurn();
     throwIfAborted(signal);
-    const excerpt = new Excerpt(text.search([entity].flat().join(" "), PASSAGES_SOUGHT).map(({ passage }) => passage));
+    const excerpt = Excerpt.inProse(
+      text.search([entity].flat().join(" "), PASSAGES_SOUGHT).map(({ passage }) => passage),
+    );
     const named = await findNames(excerpt.text, [entity], signal);
     if (Object.keys(named.names).length === 0) continue;
     const query = queryOfText(named, ONLY_A_BLANK);

@@ -1,14 +1,17 @@
 // The reply of a reader that answers with any stretch of a text, or with nothing.
 
 import { InputError } from "../../io/input.js";
+import { asProse, withMarks, writtenOut } from "../../text/prose.js";
 import { sentenceAround } from "../../text/sentences.js";
 import type { Span } from "../../text/words.js";
-import type { PreparedText } from "../search/prepared-text.js";
+import type { PreparedText, RankedPassage, TextPassage } from "../search/prepared-text.js";
 import { type Finding, type Found, find, isAnswered, type Mention, PASSAGES_READ } from "../span/finding.js";
 import { familiarityWith } from "../span/language.js";
 import type { PassageReader } from "../span/reading.js";
 import { BLANK_ROW } from "../span/words.js";
 import { type AskOptions, type Evidence, placed, type RankedName, type Reply } from "./reply.js";
+
+const asRead = new WeakMap<TextPassage, TextPassage>();
 
 export async function replyWithSpan(
   reader: PassageReader,
@@ -21,7 +24,8 @@ export async function replyWithSpan(
   const blanks = asked.filter(({ row }) => row === BLANK_ROW).length;
   if (blanks > 1) throw new InputError("the question has more than one blank. Write [X] once, where the answer goes.");
   const mentioning = text.search(question, PASSAGES_READ, entities?.flat().join(" "));
-  const finding = await find([reader], mentioning.length > 0 ? mentioning : text.search(question, 1), question, signal);
+  const ranked = mentioning.length > 0 ? mentioning : text.search(question, 1);
+  const finding = await find([reader], ranked.map(inProse), question, signal);
   const { readings, shares, unknownLanguage } = finding;
   if (readings.length === 0) throw new InputError("the text is empty.");
 
@@ -50,8 +54,8 @@ export async function replyWithSpan(
     expected: null,
     candidates,
     passages: readings
-      .map(({ passage: { document, start, end, text } }, at) => ({
-        text,
+      .map(({ passage: { document, start, end } }, at) => ({
+        text: document.text.slice(start, end),
         probability: shares[at] * answered,
         ...document.placeOf(start, end),
       }))
@@ -64,6 +68,13 @@ export async function replyWithSpan(
   };
 }
 
+/** A passage keeps one object, by which a reader remembers its tokens. */
+function inProse({ passage, score }: RankedPassage): RankedPassage {
+  const read = asRead.get(passage) ?? { ...passage, text: asProse(passage.text) };
+  asRead.set(passage, read);
+  return { passage: read, score };
+}
+
 /** Each of a candidate's sentences has the best of its mentions there. */
 function rankedSpans(candidates: readonly Found[]): RankedName[] {
   // Rivals mostly share a sentence, and finding one takes longer than all the rest.
@@ -74,14 +85,15 @@ function rankedSpans(candidates: readonly Found[]): RankedName[] {
   return candidates.map(({ name, share, mentions }) => {
     const sentences: Evidence[] = [];
     for (const mention of mentions) {
-      const { text, document, start: offset } = mention.reading.passage;
+      const { text: prose, document, start: offset } = mention.reading.passage;
       const [start, end] = [offset + mention.start, offset + mention.end];
       if (sentences.some((one) => one.document === document.index && one.start < end && start < one.end)) continue;
-      const around = sentenceOf(mention);
+      const text = document.text.slice(offset, offset + prose.length);
+      const around = withMarks(text, prose, sentenceOf(mention));
       const place = document.placeOf(offset + around.start, offset + around.end);
       const weights = { attention: null, match: null, stateShare: null };
       sentences.push({ text: text.slice(around.start, around.end), ...place, mentions: [{ start, end }], ...weights });
     }
-    return placed(name, share, sentences);
+    return placed(writtenOut(name), share, sentences);
   });
 }

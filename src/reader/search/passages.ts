@@ -22,6 +22,8 @@ const LONGEST_HEADING = 100;
 const LONGEST_WORD = 24;
 const SPACES_A_WORD = 32;
 const ENDS_IN_STOP = /[.!?…。！？]["'”’»)」]*$/;
+/** A blank line of quoted mail. */
+const ONLY_QUOTING = /^[> ]+$/;
 const MARKED_HEADING = /^(?:#{1,6} .*|.+\r?\n[=-]{3,}(?=\r?\n|$))/;
 
 export interface Cut extends Span {
@@ -88,6 +90,7 @@ function* paragraphsIn(text: string, all: Span): Generator<Block> {
       next === all.end ||
       end - start > LONGEST_BLOCK ||
       (next > breakAt + 1 && text.slice(breakAt + 1, next).includes(lineEnd)) ||
+      (text[end - 1] === ">" && ONLY_QUOTING.test(text.slice(line, end))) ||
       (text[next] === "#" && /^#{2,6} /.test(text.slice(next, next + 7))) ||
       (end - line > UNWRAPPED && ENDS_IN_STOP.test(text.slice(end - 4, end)));
     if (isLast) {

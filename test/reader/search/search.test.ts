@@ -30,6 +30,11 @@ test("takes long lines for paragraphs", () => {
   expect(cut(`${prose(150)}\n${prose(160)}\n`)).toEqual([prose(150), prose(160)]);
 });
 
+test("finds the paragraphs of quoted mail", () => {
+  const [first, second] = [prose(200), prose(210)].map((one) => wrapped(one).replace(/^/gm, "> "));
+  expect(cut(`${first}\n>\n${second}`)).toEqual([`${first}\n>`, second]);
+});
+
 test("splits a long paragraph between sentences, with one of overlap", () => {
   const parts = cut(prose(1000)).map((part) => part.split(/(?<=\.) /));
   expect(parts.length).toBeGreaterThan(4);
