@@ -1,5 +1,6 @@
 // What ask and explain share.
 
+import { existsSync } from "node:fs";
 import type { Argv } from "yargs";
 import { DynctxError } from "../errors.js";
 import type { Reader, Reply, SearchSource } from "../index.js";
@@ -66,8 +67,15 @@ export function filesOf({ files = [], text }: Asking): string[] {
   return (files.length > 0 ? files : ["-"]).map((file) => (file === "-" ? "/dev/stdin" : file));
 }
 
-export async function sourceOf({ files = [], text }: Asking): Promise<SearchSource> {
+export async function sourceOf({ question = "", files = [], text }: Asking): Promise<SearchSource> {
   if (text === undefined) {
+    const missing = files.find((file) => file !== "-" && !existsSync(file));
+    if (missing !== undefined && (!/\s/.test(question) || existsSync(question))) {
+      throw new DynctxError(
+        "FILE",
+        `There is no file or folder ${JSON.stringify(missing)}. The question comes first, in quotation marks, and then the files.`,
+      );
+    }
     return Promise.all(
       [...new Set(files.length > 0 ? files : ["-"])].map((file) => (file === "-" ? piped() : { path: file })),
     );

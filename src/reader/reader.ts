@@ -6,7 +6,6 @@ import type { SpanSet } from "../data/questions/load.js";
 import { unlessAborted } from "../errors.js";
 import { fileError } from "../io/files.js";
 import { invalidData } from "../io/input.js";
-import { packageFile } from "../io/package-files.js";
 import { probe } from "../nn/probe.js";
 import { anyData, filePath, optionOf } from "../option-types.js";
 import { checkOptions, checkPathToRead, only, optionError } from "../options.js";
@@ -32,7 +31,7 @@ import {
 } from "./span/answering.js";
 import { evaluateSpans, type SpanEvaluation } from "./span/evaluation.js";
 import { PassageReader } from "./span/reading.js";
-import { readReader, type StoredReader, writeReader } from "./stored.js";
+import { builtInPath, readReader, type StoredReader, writeReader } from "./stored.js";
 
 type DataAnswerOptions = AnswerOptions & DataOptions & ThresholdOption;
 
@@ -56,8 +55,6 @@ type ByKind<Data, ForCloze, ForSpans> = [Data] extends [ClozeSource] ? ForCloze 
 type AnswerTo<Data, Details> = Details extends true
   ? ByKind<Data, DetailedAnswer, DetailedSpanAnswer>
   : ByKind<Data, Answer, SpanAnswer>;
-
-const BUILT_IN = "models/reader.safetensors";
 
 const ensemble = optionOf(
   "a list of loaded readers",
@@ -96,7 +93,7 @@ function versionOf(path: string): string {
 }
 
 /** Without a path, the built-in model. */
-export async function loadReader(path: string = packageFile(BUILT_IN), options: DeviceOptions = {}): Promise<Reader> {
+export async function loadReader(path: string = builtInPath(), options: DeviceOptions = {}): Promise<Reader> {
   checkPathToRead(path);
   checkOptions(DEVICE_OPTIONS, options);
   const [stored, choice] = await Promise.all([readReader(path), chooseDevice(options, "inference", probe)]);

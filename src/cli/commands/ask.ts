@@ -11,6 +11,8 @@ const TOP = 5;
 const LEAST_RIVAL = 0.01;
 /** The answer's sentences that are printed: the best, and a few more if they have this much of the weight. */
 const SUPPORT = { most: 3, least: 0.1 };
+/** What a quoted mail has at the start of a sentence's later lines. */
+const QUOTING_WITHIN = /[\r\n] *>[> ]*/g;
 
 export const ask = command({
   command: "ask <question> [files..]",
@@ -63,7 +65,7 @@ function candidateLine({ name, probability }: Pick<RankedName, "name" | "probabi
 }
 
 function sentenceLine({ start, end, text }: Evidence): string {
-  return `${start}-${end}  ${flat(text)}`;
+  return `${start}-${end}  ${flat(text.replace(QUOTING_WITHIN, " "))}`;
 }
 
 function flat(text: string): string {

@@ -12,6 +12,7 @@ import type { ReaderModel } from "../model.js";
 import { PreparedText, prepared, type SearchSource } from "../search/prepared-text.js";
 import { PASSAGES_READ } from "../span/finding.js";
 import { PassageReader } from "../span/reading.js";
+import { matchOf } from "../span/scoring.js";
 import { Excerpt } from "./excerpt.js";
 import { replyWithName } from "./names.js";
 import { findNames, noSuchQuestion, queryOfSet, queryOfText } from "./query.js";
@@ -79,11 +80,12 @@ export async function askSpan(
 ): Promise<Reply> {
   for (const { context, questions } of set.passages) {
     const asked = questions.find((one) => (id === undefined ? one.place === 0 : `${one.id}` === `${id}`));
-    if (asked)
-      return {
-        ...(await askText(model, context, asked.question, options)),
-        expected: asked.answers.at(0)?.text ?? null,
-      };
+    if (!asked) continue;
+    const replied = await askText(model, context, asked.question, options);
+    // An answer that matches any right one, as `answer` judges it, is the one expected.
+    const right = asked.answers.map(({ text }) => text);
+    const isMet = right.length > 0 && matchOf(replied.answer, right).exact === 1;
+    return { ...replied, expected: isMet ? replied.answer : (right.at(0) ?? null) };
   }
   throw noSuchQuestion(set.name, id);
 }

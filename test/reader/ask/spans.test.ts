@@ -53,6 +53,27 @@ describe("ask", () => {
     expect(probabilities.reduce((sum, one) => sum + one, reply.noAnswer ?? 0)).toBeCloseTo(1, 1);
   });
 
+  test.each([
+    [
+      "quoted mail",
+      "> Anna moved to Oslo in 1950. Boris moved to New\r\n> Delhi in 1961. Chen moved to Lima in 1972. Gus\r\n> moved to Kyiv.",
+      "New\r\n> Delhi",
+    ],
+    ["Markdown", "Anna moved to `Oslo` in 1950. **Boris** moved to [New Delhi](a.md) in 1961.", "New Delhi"],
+    [
+      "narrow lines",
+      "Anna moved to Oslo\nin 1950. Boris moved to New\n  Delhi in 1961. Chen moved\nto Lima.",
+      "New\n  Delhi",
+    ],
+  ])("reads %s as the same words in plain text, and gives their place as written", async (_, text, written) => {
+    for (const question of ["Where did Boris move?", "Boris moved to [X] in 1961"]) {
+      const { answer, candidates, passages } = await reader.ask(text, question);
+      const [{ start, end, sentence }] = candidates;
+      expect([answer, text.slice(start, end), passages?.[0].text]).toEqual(["New Delhi", written, text]);
+      expect(sentence).toBe(/\**Boris.*1961\./s.exec(text)?.[0]);
+    }
+  });
+
   test("abstains where the text has no answer, and a threshold moves that", async () => {
     const reply = await reader.ask(TEXT, NOT_ASKED);
     expect(reply.answer).toBeNull();
@@ -189,7 +210,8 @@ describe("prepared questions", () => {
     for (const [at, { candidates, noAnswer }] of answers.entries()) {
       const { context, question } = RECORDS[at];
       for (const { name, start, end } of candidates) expect(context.slice(start, end)).toBe(name);
-      expect(await reader.ask(context, question)).toMatchObject({ noAnswer, candidates });
+      const onOneLine = candidates.map((one) => ({ ...one, name: one.name.replaceAll("\n", " ") }));
+      expect(await reader.ask(context, question)).toMatchObject({ noAnswer, candidates: onOneLine });
     }
     expect(await reader.explain(RECORDS, { id: "b" })).toMatchObject({ answer: "1972", expected: "in 1972" });
   });
@@ -203,6 +225,15 @@ describe("prepared questions", () => {
     expect(await reader.answer([misplaced])).toMatchObject([{ answer: "Oslo" }]);
     expect(await reader.familiarity([misplaced])).toEqual(await reader.familiarity([{ ...misplaced, answer: "Oslo" }]));
     await expect(reader.evaluate([misplaced])).rejects.toThrow("No answer in the records is in its context");
+  });
+
+  test("are judged on the page as `answer` judges them", async () => {
+    const pageFor = async (...answers: string[]) =>
+      explanationPage(await reader.explain([{ context: TEXT, question: "Where did Boris move?", answers }]));
+    expect(await pageFor("to New Delhi", "New Delhi")).toContain("The model is right");
+    expect(await pageFor("Delhi", "Oslo")).toContain('is wrong. The right answer is <bdi class="right">Delhi<');
+    const stopped = { context: TEXT, question: "When did Chen move?", answer: "1972." };
+    expect(explanationPage(await reader.explain([stopped]))).toContain("The model is right");
   });
 
   test("are scored by the best candidate, unless some have no answer", async () => {
@@ -264,5 +295,11 @@ test("the command prints the answer with its place, or says that there is none",
     status: 0,
     stdout: expect.stringMatching(/^No answer\.\n/),
   });
+  const quoted = "> Anna moved to Oslo in 1950. Chen\n> moved to Lima in 1972.";
+  expect(dynctx("ask", "When did Chen move?", "--text", quoted, "--model", model).stdout).toContain(
+    "  Chen moved to Lima in 1972.\n",
+  );
+  expect(dynctx("ask", "who", "moved", path, "--model", model)).toMatchObject(failure(1, "in quotation marks"));
+  expect(dynctx("ask", path, NOT_ASKED, "--model", model)).toMatchObject(failure(1, "in quotation marks"));
   expect(dynctx("ask", NOT_ASKED, path, "--text", TEXT, "--model", model)).toMatchObject(failure(2, "--text"));
 });
