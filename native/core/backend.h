@@ -28,7 +28,7 @@ struct BackendOptions {
   Precision precision = Precision::fp32;
   int threads = 1;  // for the CPU
   // Forces a kernel family that the hardware would not get by default: an instruction set on a CPU,
-  // "general" on a GPU. Empty picks the best.
+  // "cluster", "block" or "general" on a GPU. Empty picks the best.
   std::string kernels;
 };
 

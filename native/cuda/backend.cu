@@ -1,5 +1,6 @@
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <variant>
@@ -56,21 +57,42 @@ int compiledCapability() {
   return attributes.ptxVersion;
 }
 
+// A family of kernels is all that cards of some capability run, and is named after their best LSTM.
+struct Family {
+  const char* name;
+  int capability;
+};
+
+constexpr std::array<Family, 3> kFamilies{
+    {{"cluster", kClusterCapability}, {"block", kBf16Capability}, {"general", kOldestCapability}}};
+
+std::string familiesUpTo(int capability) {
+  std::string names;
+  for (const Family& family : kFamilies) {
+    if (family.capability <= capability) names.append(names.empty() ? "" : ",").append(family.name);
+  }
+  return names;
+}
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const BackendOptions& options) {
     const cudaDeviceProp gpu = usableGpu();
     const int capability = compiledCapability();
-    if (options.precision == Precision::bf16 && capability < 80) {
+    if (options.precision == Precision::bf16 && capability < kBf16Capability) {
       throw Error::device("The kernels for ", gpu.name, " have no bf16. Use --precision fp32.");
     }
     if (options.precision == Precision::int8) throw Error::device("int8 runs only on a CPU. Use fp32 or bf16.");
-    if (!options.kernels.empty() && options.kernels != "general") {
-      throw Error::device("CUDA has no kernels named \"", options.kernels, "\". Use \"general\", or none.");
+    const auto family = std::find_if(kFamilies.begin(), kFamilies.end(), [&](const Family& one) {
+      return one.capability <= capability && (options.kernels.empty() || options.kernels == one.name);
+    });
+    if (family == kFamilies.end()) {
+      throw Error::device(gpu.name, " has no kernels named \"", options.kernels, "\". Use one of ",
+                          familiesUpTo(capability), ", or none.");
     }
     stream_.precision = options.precision;
     stream_.multiprocessors = gpu.multiProcessorCount;
-    stream_.hasSm90 = capability >= 90 && options.kernels.empty();
+    stream_.capability = family->capability;
   }
 
   CudaBackend(const CudaBackend&) = delete;
@@ -134,12 +156,14 @@ class CudaBackend final : public Backend {
 
 Hardware describe() {
   const cudaDeviceProp gpu = usableGpu();
+  const int capability = compiledCapability();
   return {.details = {{"gpu", gpu.name},
                       {"computeCapability", std::to_string(gpu.major) + "." + std::to_string(gpu.minor)},
                       {"memory", std::to_string(gpu.totalGlobalMem / kMebibyte) + " MiB"},
-                      {"driver", "CUDA " + versionText(driverVersion())}},
-          .hasBf16 = gpu.major >= 8,
-          .alignment = kUnitsPerBlock};
+                      {"driver", "CUDA " + versionText(driverVersion())},
+                      {"kernels", familiesUpTo(capability)}},
+          .hasBf16 = capability >= kBf16Capability,
+          .alignment = kUnitsInPart};
 }
 
 std::unique_ptr<Backend> open(const BackendOptions& options) {

@@ -8,13 +8,14 @@
 
 #include <cstdint>
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
-#define DYNCTX_SM90 1
-#else
-#define DYNCTX_SM90 0
-#endif
-
 namespace dynctx::cuda {
+
+// The compute capability that this pass of the compiler is for. The host's pass has no kernel bodies.
+#ifdef __CUDA_ARCH__
+inline constexpr int kCompiledCapability = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int kCompiledCapability = 0;
+#endif
 
 // The block's shared memory, as sized at launch. Kernels declare no __shared__ variables of their own.
 template <class T>
@@ -58,7 +59,7 @@ __device__ __forceinline__ void awaitPreviousKernel() {
 #endif
 }
 
-#if DYNCTX_SM90
+// A kernel may call the rest only where kCompiledCapability allows: copies need sm_80, and mailboxes sm_90.
 
 __device__ __forceinline__ uint32_t sharedAddress(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
@@ -127,7 +128,5 @@ __device__ __forceinline__ void send(int rank, uint4* to, const uint4& value, Ma
       "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w), "r"(remoteMailbox)
       : "memory");
 }
-
-#endif
 
 }  // namespace dynctx::cuda

@@ -6,10 +6,7 @@ namespace {
 
 template <class Which>
 void runOnBestPath(Stream& stream, const Which& op) {
-  const int blocks = op.size() / kUnitsPerBlock;
-  const bool fits = op.size() % kUnitsPerBlock == 0 && blocks >= kSmallestCluster && blocks <= kLargestCluster;
-  if (fits && stream.hasSm90 && stream.precision == Precision::bf16 && tryPersistent(stream, op)) return;
-  runByStep(stream, op);
+  if (!tryPersistent(stream, op)) runByStep(stream, op);
 }
 
 }  // namespace

@@ -30,11 +30,9 @@ struct Walk {
 void runByStep(Stream& stream, const LstmForward& op);
 void runByStep(Stream& stream, const LstmBackward& op);
 
-// One launch, with the weights in the registers of a cluster: for bf16 on sm_90 and later.
-// Returns false, having run nothing, if the GPU has no room for so large a cluster.
-inline constexpr int kUnitsPerBlock = 32;
-inline constexpr int kSmallestCluster = 2;
-inline constexpr int kLargestCluster = 12;
+// One launch in bf16, with the weights in the registers of a cluster, or of one block.
+// Returns false, having run nothing, if the stream has no such kernel for this size, or the GPU no room for it.
+inline constexpr int kUnitsInPart = 32;
 bool tryPersistent(Stream& stream, const LstmForward& op);
 bool tryPersistent(Stream& stream, const LstmBackward& op);
 

@@ -1,27 +1,22 @@
 #pragma once
 
-// What the two persistent LSTM kernels share. A cluster of d / 32 blocks takes one direction of up to 8
-// sequences from end to end. Each warp owns 8 units and keeps their recurrent weights in registers as bf16.
-// Blocks trade each step's results through each other's shared memory and wait on a mailbox, never on a
-// cluster barrier, which would also wait for their stores to global memory.
+// What the two persistent LSTM kernels share. A team takes one direction of up to 8 sequences from end to end.
+// Each warp owns 8 units and keeps their recurrent weights in registers as bf16.
 //
 // A lane has two roles. For the cell it holds unit `group` of sequences 2 · `member` and the next, as the mma
 // leaves them. For moving data it holds 8 units of sequence `group`. A Stage turns one into the other.
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
-#include "cuda/lstm.cuh"
+#include "cuda/lstm_team.cuh"
 #include "cuda/tile.cuh"
 
 namespace dynctx::cuda::persistent {
 
-inline constexpr int kWarps = 4;
-inline constexpr int kUnits = kUnitsPerBlock / kWarps;
+inline constexpr int kUnits = kUnitsInPart / kWarpsInPart;
 inline constexpr int kSequences = 8;
-// Inputs are fetched this many steps ahead, less one: a step is shorter than a trip to memory.
-inline constexpr int kStages = 4;
+// What a block may have on sm_86, sm_89 and sm_120, which have the least.
+inline constexpr size_t kMostSharedBytes = 99 << 10;
 
 struct FastMath {
   __device__ __forceinline__ static float tanh(float x) { return approximateTanh(x); }
@@ -47,13 +42,11 @@ struct alignas(16) Stage {
     row(sequence, 3)[unit] = gates.output;
   }
 
-#if DYNCTX_SM90
   __device__ __forceinline__ void startFetch(int sequence, int plane, const float* from) {
     auto* to = reinterpret_cast<float4*>(row(sequence, plane));
     startCopy(to, from);
     startCopy(to + 1, from + 4);
   }
-#endif
 
   __device__ __forceinline__ void store(int sequence, int plane, float* to) {
     const auto* from = reinterpret_cast<const float4*>(row(sequence, plane));
@@ -62,6 +55,20 @@ struct alignas(16) Stage {
     reinterpret_cast<float4*>(to)[0] = low;
     reinterpret_cast<float4*>(to)[1] = high;
   }
+};
+
+// A block's shared memory. `Mail` is what the parts of a team send each other.
+template <class Team, class Mail>
+struct Shared {
+  // Inputs are fetched several steps ahead, since a step is shorter than a trip to memory. Only a large block has
+  // no room for four stages, and its steps are longer.
+  static constexpr int kStages =
+      std::min<int>(4, (kMostSharedBytes - sizeof(Mail) - sizeof(Team)) / (Team::kWarpsInBlock * sizeof(Stage)));
+  static_assert(kStages >= 2);
+
+  Stage stages[kStages][Team::kWarpsInBlock];
+  Mail mail;
+  Team team;
 };
 
 __device__ __forceinline__ uint4 roundEight(const float* values) {
@@ -82,16 +89,21 @@ struct Fragment {
 };
 
 // Which work a thread has.
-template <int kBlocks>
+template <class Team>
 struct Place : Lane {
-  int rank = static_cast<int>(blockIdx.x % kBlocks);
-  int firstUnit = rank * kUnitsPerBlock + warp * kUnits;
+  static constexpr bool kSharesBlock = Team::kWarpsInBlock > kWarpsInPart;
+  static constexpr int kSize = Team::kParts * kUnitsInPart;
+
+  int partInBlock = kSharesBlock ? warp / kWarpsInPart : 0;
+  int warpInPart = warp - partInBlock * kWarpsInPart;
+  int part = static_cast<int>(blockIdx.x % Team::kBlocks) + partInBlock;
+  int firstUnit = part * kUnitsInPart + warpInPart * kUnits;
   int direction, firstSequence, width;
 
   __device__ __forceinline__ Place(int directions, int width) : width(width) {
-    const int cluster = static_cast<int>(blockIdx.x / kBlocks);
-    direction = cluster % directions;
-    firstSequence = cluster / directions * width;
+    const int team = static_cast<int>(blockIdx.x / Team::kBlocks);
+    direction = team % directions;
+    firstSequence = team / directions * width;
   }
 
   __device__ __forceinline__ Walk walk(const Sequences& sequences, int slot, bool fromEnd) const {
@@ -99,13 +111,12 @@ struct Place : Lane {
   }
 
   // The warp's first column of the states, and of one gate.
-  __device__ __forceinline__ int stateColumn() const { return direction * kBlocks * kUnitsPerBlock + firstUnit; }
-  __device__ __forceinline__ int gateColumn(int gate) const {
-    return (4 * direction + gate) * kBlocks * kUnitsPerBlock + firstUnit;
-  }
+  __device__ __forceinline__ int stateColumn() const { return direction * kSize + firstUnit; }
+  __device__ __forceinline__ int gateColumn(int gate) const { return (4 * direction + gate) * kSize + firstUnit; }
 };
 
 // A lane's rows of the gates for this step and the next few, or -1 past its sequence's end.
+template <int kStages>
 class Sources {
  public:
   __device__ __forceinline__ Sources(const Indices& all, const Walk& walk) : all_(all), walk_(walk) {
@@ -131,46 +142,37 @@ class Sources {
   int later_ = -1;
 };
 
-#if DYNCTX_SM90
+// `Pass<Team>` has the `Memory` of a block, and `run`, which takes the op and the sequences a team.
+template <template <class> class Pass, class Team, class Which>
+__global__ void __launch_bounds__(Team::kWarpsInBlock* kWarp, 1) kernel(Which op, int width) {
+  if constexpr (kCompiledCapability >= Team::kCapability) Pass<Team>::run(op, width);
+}
 
-// Step s sends into buffer s % 2. Nobody can send step s + 2 before everybody has sent step s + 1, which
-// they do after reading step s. So two buffers are enough, with no other synchronisation.
-struct Mailboxes {
-  Mailbox boxes[2];
-
-  __device__ __forceinline__ void open() {
-    if (threadIdx.x == 0) openMailbox(&boxes[0]), openMailbox(&boxes[1]);
-    syncCluster();
-  }
-  __device__ __forceinline__ Mailbox* of(int step) { return &boxes[step & 1]; }
-  __device__ __forceinline__ void await(int step) { awaitMail(of(step), step >> 1 & 1); }
-};
-
-#endif
-
-// `Pass<blocks>` has the `kernel()`, which takes the op and the sequences a cluster, and its `kSharedBytes`.
-template <template <int> class Pass, class Which>
-bool launch(Stream& stream, const Which& op) {
-  struct Variant {
-    void (*kernel)(Which, int);
-    size_t sharedBytes;
-  };
-  static const auto kVariants = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-    return std::array{
-        Variant{Pass<kSmallestCluster + kIndex>::kernel(), Pass<kSmallestCluster + kIndex>::kSharedBytes}...};
-  }(std::make_integer_sequence<int, kLargestCluster - kSmallestCluster + 1>());
-
-  const int blocks = op.size() / kUnitsPerBlock;
-  const Variant& variant = kVariants[blocks - kSmallestCluster];
-  // The fewer sequences a cluster has, the less it sends a step. So they spread out while there are idle
-  // multiprocessors, which come in groups of about 16 that a cluster cannot span.
-  const int room = std::max(1, stream.multiprocessors / 16 * (16 / blocks) / op.directions());
+template <template <class> class Pass, class Team, class Which>
+bool tryTeam(Stream& stream, const Which& op) {
+  if (op.size() != Team::kParts * kUnitsInPart || stream.capability < Team::kCapability) return false;
+  // The fewer sequences a team has, the less it moves a step. So they spread out while there are idle multiprocessors.
+  const int room = std::max(1, Team::teamsAtOnce(stream.multiprocessors) / op.directions());
   const int width = std::clamp(ceilDiv(op.sequences.count(), room), 1, kSequences);
-  const int clusters = ceilDiv(op.sequences.count(), width) * op.directions();
-  const Launch shape{dim3(clusters * blocks), dim3(kWarps * kWarp), variant.sharedBytes, blocks};
-  if (!stream.admits(variant.kernel, shape)) return false;
-  stream.launch(variant.kernel, shape, op, width);
+  const int teams = ceilDiv(op.sequences.count(), width) * op.directions();
+  const Launch shape{dim3(teams * Team::kBlocks), dim3(Team::kWarpsInBlock * kWarp),
+                     sizeof(typename Pass<Team>::Memory), Team::kBlocks > 1 ? Team::kBlocks : 0};
+  if (!stream.admits(kernel<Pass, Team, Which>, shape)) return false;
+  stream.launch(kernel<Pass, Team, Which>, shape, op, width);
   return true;
+}
+
+template <template <class> class Pass, template <int> class Team, int... kParts, class Which>
+bool tryTeams(Stream& stream, const Which& op) {
+  return (tryTeam<Pass, Team<kParts>>(stream, op) || ...);
+}
+
+// A cluster comes first, since it spreads a step's work over several multiprocessors.
+template <template <class> class Pass, class Which>
+bool launch(Stream& stream, const Which& op) {
+  return stream.precision == Precision::bf16 &&
+         (tryTeams<Pass, Cluster, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12>(stream, op) ||
+          tryTeams<Pass, Block, 1, 2, 3, 4>(stream, op));
 }
 
 }  // namespace dynctx::cuda::persistent

@@ -8,26 +8,30 @@ constexpr int kStateGradientPlane = 4;
 constexpr int kCellPlane = 5;
 constexpr int kPreviousCellPlane = 6;
 
-template <int kBlocks>
-struct BackwardShared {
-#if DYNCTX_SM90
-  Stage stages[kStages][kWarps];
-  // Every block's share of the gradient of this block's states, as an mma leaves it: for two tiles of
+template <class Team>
+struct Backward {
+  static constexpr int kPartsInBlock = Team::kParts / Team::kBlocks;
+  // In a lone block, barriers come both before and after the reading of shares, so one buffer is enough.
+  static constexpr int kBuffers = Team::kBlocks > 1 ? 2 : 1;
+  // For each part here, every part's share of the gradient of its states, as an mma leaves it: for two tiles of
   // 16 units and four pairs of sequences, with padding against bank conflicts.
-  float4 shares[2][kBlocks][2][kSequences / 2][kUnits + 4];
-  Mailboxes mail;
-#endif
+  using Shares = float4[kBuffers][kPartsInBlock][Team::kParts][2][kSequences / 2][kUnits + 4];
+  using Memory = Shared<Team, Shares>;
+
+  __device__ __forceinline__ static void run(const LstmBackward& op, int width);
 };
 
-// Each step, a block multiplies its own units' gate gradients by their weights, and sends every block its
-// part of the result to add up. That is half the traffic of sending everyone the gate gradients.
-template <int kBlocks>
-__global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, int width) {
-#if DYNCTX_SM90
-  constexpr int kTiles = 2 * kBlocks;
-  constexpr int kOwnTiles = ceilDiv(kTiles, kWarps);
-  auto& shared = *sharedMemory<BackwardShared<kBlocks>>();
-  const Place<kBlocks> me(op.directions(), width);
+// Each step, a part multiplies its own units' gate gradients by their weights, and sends every part its
+// share of the result to add up. That is half the traffic of sending everyone the gate gradients.
+template <class Team>
+__device__ __forceinline__ void Backward<Team>::run(const LstmBackward& op, int width) {
+  constexpr int kStages = Memory::kStages;
+  constexpr int kTiles = 2 * Team::kParts;
+  constexpr int kOwnTiles = ceilDiv(kTiles, kWarpsInPart);
+  // A lone block may have only two stages. But its `await` frees the last step's, which a cluster's does not.
+  constexpr bool kFetchesEarly = Team::kBlocks == 1;
+  auto& shared = *sharedMemory<Memory>();
+  const Place<Team> me(op.directions(), width);
   const Walk walk = me.walk(op.sequences, me.group, me.direction == 0);
   const int lengths[2] = {me.walk(op.sequences, 2 * me.member, false).length,
                           me.walk(op.sequences, 2 * me.member + 1, false).length};
@@ -55,15 +59,15 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
   Fragment weights[kOwnTiles][4];
 #pragma unroll
   for (int own = 0; own < kOwnTiles; ++own) {
-    const int unit = min(own * kWarps + me.warp, kTiles - 1) * 2 * kUnits + me.group;
+    const int unit = min(own * kWarpsInPart + me.warpInPart, kTiles - 1) * 2 * kUnits + me.group;
 #pragma unroll
     for (int gate = 0; gate < 4; ++gate) {
-      const int column = me.gateColumn(gate) + (me.member - me.warp) * kUnits;
+      const int column = me.gateColumn(gate) + (me.member - me.warpInPart) * kUnits;
       weights[own][gate] = Fragment::load(op.packed.row(unit) + column, op.packed.row(unit + kUnits) + column);
     }
   }
-  shared.mail.open();
-  Sources sources(op.sequences.sources, walk);
+  shared.team.open();
+  Sources<kStages> sources(op.sequences.sources, walk);
   awaitPreviousKernel();
 
 #pragma unroll
@@ -79,9 +83,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
   for (int step = 0; step < steps; ++step) {
     Stage& stage = shared.stages[step % kStages][me.warp];
     const bool sends = step + 1 < pairSteps;
-    const int senders = countLanes(sends);
-    if (threadIdx.x == 0 && senders > 0)
-      expectBytes(shared.mail.of(step), senders * kTiles * static_cast<int>(sizeof(float4)));
+    shared.team.expect(step, countLanes(sends), kTiles);
     sources.beginStep(step);
     awaitCopies<kStages - 2>();
     syncWarp();
@@ -98,12 +100,14 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
       stateGradients[side] = stage.row(slot, kStateGradientPlane)[me.group];
     }
     float recurrent[2] = {};
-    if (step > 0) shared.mail.await(step - 1);
+    if (step > 0) shared.team.await(step - 1);
+    if (kFetchesEarly) fetch(step + kStages - 1, sources[kStages - 1]);
     if (step > 0 && step < pairSteps) {
 #pragma unroll
-      for (int block = 0; block < kBlocks; ++block) {
-        const float2 share = reinterpret_cast<const float2*>(
-            &shared.shares[~step & 1][block][me.warp / 2][me.member][me.group])[me.warp % 2];
+      for (int part = 0; part < Team::kParts; ++part) {
+        const float2 share =
+            reinterpret_cast<const float2*>(&shared.mail[~step & (kBuffers - 1)][me.partInBlock][part]
+                                                        [me.warpInPart / 2][me.member][me.group])[me.warp % 2];
         recurrent[0] += share.x;
         recurrent[1] += share.y;
       }
@@ -119,8 +123,9 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
     float4 sums[kOwnTiles] = {};
 #pragma unroll
     for (int gate = 0; gate < 4; ++gate) {
+      const int owner = me.partInBlock * kWarpsInPart + me.member;
       const uint4 gradients =
-          roundEight(shared.stages[step % kStages][me.member].row(step < walk.length ? me.group : 0, gate));
+          roundEight(shared.stages[step % kStages][owner].row(step < walk.length ? me.group : 0, gate));
 #pragma unroll
       for (int own = 0; own < kOwnTiles; ++own)
         multiplyBf16(sums[own], weights[own][gate].first, {gradients.x, gradients.y});
@@ -130,9 +135,11 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
     }
 #pragma unroll
     for (int own = 0; own < kOwnTiles; ++own) {
-      const int tile = own * kWarps + me.warp;
-      auto* to = reinterpret_cast<uint4*>(&shared.shares[step & 1][me.rank][me.warp % 2][me.member][me.group]);
-      if (sends && tile < kTiles) send(tile / 2, to, reinterpret_cast<const uint4&>(sums[own]), shared.mail.of(step));
+      const int tile = own * kWarpsInPart + me.warpInPart;
+      auto& shares = shared.mail[step & (kBuffers - 1)][tile / 2 % kPartsInBlock];
+      auto* to = reinterpret_cast<uint4*>(&shares[me.part][me.warp % 2][me.member][me.group]);
+      if (sends && tile < kTiles)
+        shared.team.send(step, tile / 2 / kPartsInBlock, to, reinterpret_cast<const uint4&>(sums[own]));
     }
 
     // The rest happens while the shares travel.
@@ -143,17 +150,10 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) backward(LstmBackward op, in
       if (op.initialCells && step > 0 && step == lengths[side])
         ofSequence(op.initialStateGradient, side) += recurrent[side];
     }
-    fetch(step + kStages - 1, sources[kStages - 1]);
+    if (!kFetchesEarly) fetch(step + kStages - 1, sources[kStages - 1]);
     sources.advance();
   }
-#endif
 }
-
-template <int kBlocks>
-struct Backward {
-  static constexpr size_t kSharedBytes = sizeof(BackwardShared<kBlocks>);
-  static auto kernel() { return backward<kBlocks>; }
-};
 
 }  // namespace
 }  // namespace persistent

@@ -7,23 +7,23 @@ namespace {
 constexpr int kStatePlane = 4;
 constexpr int kCellPlane = 5;
 
-template <int kBlocks>
-struct ForwardShared {
-#if DYNCTX_SM90
-  Stage stages[kStages][kWarps];
+template <class Team>
+struct Forward {
   // Every warp's last states as bf16, one entry a sequence and two against bank conflicts.
-  uint4 states[2][kBlocks * kWarps][kSequences + 2];
-  Mailboxes mail;
-#endif
+  using States = uint4[2][Team::kParts * kWarpsInPart][kSequences + 2];
+  using Memory = Shared<Team, States>;
+
+  __device__ __forceinline__ static void run(const LstmForward& op, int width);
 };
 
 // Each step, a warp multiplies all of the last states by its units' four gates, and sends its new states
 // to every block.
-template <int kBlocks>
-__global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int width) {
-#if DYNCTX_SM90
-  auto& shared = *sharedMemory<ForwardShared<kBlocks>>();
-  const Place<kBlocks> me(op.directions(), width);
+template <class Team>
+__device__ __forceinline__ void Forward<Team>::run(const LstmForward& op, int width) {
+  constexpr int kParts = Team::kParts;
+  constexpr int kStages = Memory::kStages;
+  auto& shared = *sharedMemory<Memory>();
+  const Place<Team> me(op.directions(), width);
   const Walk walk = me.walk(op.sequences, me.group, me.direction == 1);
   const int steps = me.walk(op.sequences, 0, false).length;
   const auto gatesOf = [&](int source) { return op.gates.row(source) + me.gateColumn(me.member); };
@@ -32,17 +32,17 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
     commitCopies();
   };
 
-  Fragment weights[kBlocks][2];
+  Fragment weights[kParts][2];
 #pragma unroll
-  for (int block = 0; block < kBlocks; ++block) {
+  for (int part = 0; part < kParts; ++part) {
     const auto row = [&](int gate) {
-      return op.packed.row(me.gateColumn(gate) + me.group) + block * kUnitsPerBlock + me.member * kUnits;
+      return op.packed.row(me.gateColumn(gate) + me.group) + part * kUnitsInPart + me.member * kUnits;
     };
-    weights[block][0] = Fragment::load(row(0), row(1));
-    weights[block][1] = Fragment::load(row(2), row(3));
+    weights[part][0] = Fragment::load(row(0), row(1));
+    weights[part][1] = Fragment::load(row(2), row(3));
   }
-  shared.mail.open();
-  Sources sources(op.sequences.sources, walk);
+  shared.team.open();
+  Sources<kStages> sources(op.sequences.sources, walk);
   awaitPreviousKernel();
 
 #pragma unroll
@@ -55,8 +55,9 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
       if (me.walk(op.sequences, slot, false).length > 0)
         cells[side] = op.initialCells.row(me.firstSequence + slot)[me.stateColumn() + me.group];
     }
-    for (int owner = 4 * me.warp + me.member; walk.length > 0 && owner < kBlocks * kWarps; owner += 4 * kWarps) {
-      shared.states[1][owner][me.group] =
+    for (int owner = 4 * me.warp + me.member; walk.length > 0 && owner < kParts * kWarpsInPart;
+         owner += 4 * Team::kWarpsInBlock) {
+      shared.mail[1][owner][me.group] =
           roundEight(op.initialStates.row(me.firstSequence + me.group) + me.direction * op.size() + owner * kUnits);
     }
     syncBlock();
@@ -65,9 +66,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
   for (int step = 0; step < steps; ++step) {
     Stage& stage = shared.stages[step % kStages][me.warp];
     const bool sends = step + 1 < walk.length;
-    const int senders = countLanes(sends) / 4;
-    if (threadIdx.x == 0 && senders > 0)
-      expectBytes(shared.mail.of(step), senders * kBlocks * kWarps * static_cast<int>(sizeof(uint4)));
+    shared.team.expect(step, countLanes(sends) / 4, kParts * kWarpsInPart);
     sources.beginStep(step);
     awaitCopies<kStages - 2>();
     syncWarp();
@@ -78,17 +77,17 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
     float4 sums[2][2] = {{{even.input, odd.input, even.forget, odd.forget}},
                          {{even.candidate, odd.candidate, even.output, odd.output}}};
     // A sequence that has ended borrows the first one's states, which costs less than a branch.
-    const auto* received = &shared.states[~step & 1][me.member];
+    const auto* received = &shared.mail[~step & 1][me.member];
     const int slot = step < walk.length ? me.group : 0;
-    if (step > 0) shared.mail.await(step - 1);
+    if (step > 0) shared.team.await(step - 1);
     if (step > 0 || op.initialStates) {
 #pragma unroll
-      for (int block = 0; block < kBlocks; ++block) {
-        const uint4 states = received[block * kWarps][slot];
+      for (int part = 0; part < kParts; ++part) {
+        const uint4 states = received[part * kWarpsInPart][slot];
 #pragma unroll
         for (int pair = 0; pair < 2; ++pair) {
-          multiplyBf16(sums[pair][0], weights[block][pair].first, {states.x, states.y});
-          multiplyBf16(sums[pair][1], weights[block][pair].second, {states.z, states.w});
+          multiplyBf16(sums[pair][0], weights[part][pair].first, {states.x, states.y});
+          multiplyBf16(sums[pair][1], weights[part][pair].second, {states.z, states.w});
         }
       }
     }
@@ -101,10 +100,10 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
     syncWarp();
     if (sends) {
       const uint4 states = roundEight(stage.row(me.group, kStatePlane));
-      uint4* to = &shared.states[step & 1][me.rank * kWarps + me.warp][me.group];
+      uint4* to = &shared.mail[step & 1][me.part * kWarpsInPart + me.warpInPart][me.group];
 #pragma unroll
-      for (int first = 0; first < kBlocks; first += 4) {
-        if (first + me.member < kBlocks) send(first + me.member, to, states, shared.mail.of(step));
+      for (int first = 0; first < Team::kBlocks; first += 4) {
+        if (first + me.member < Team::kBlocks) shared.team.send(step, first + me.member, to, states);
       }
     }
 
@@ -123,14 +122,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 1) forward(LstmForward op, int 
     fetch(step + kStages - 1, sources[kStages - 1]);
     sources.advance();
   }
-#endif
 }
-
-template <int kBlocks>
-struct Forward {
-  static constexpr size_t kSharedBytes = sizeof(ForwardShared<kBlocks>);
-  static auto kernel() { return forward<kBlocks>; }
-};
 
 }  // namespace
 }  // namespace persistent

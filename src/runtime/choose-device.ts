@@ -12,7 +12,7 @@ export interface DeviceOptions {
   readonly precision?: "auto" | Precision;
   /** CPU threads. They change the speed and never the result. */
   readonly threads?: number;
-  /** Forces a family of kernels: an instruction set on a CPU, "general" on a GPU. */
+  /** Forces a family of kernels: an instruction set on a CPU; "cluster", "block" or "general" on a GPU. */
   readonly kernels?: string;
 }
 

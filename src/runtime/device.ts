@@ -17,7 +17,7 @@ export interface DeviceSettings {
   readonly backend: BackendName;
   readonly precision: Precision;
   readonly threads: number;
-  /** Forces a family of kernels: an instruction set on a CPU, "general" on a GPU. */
+  /** Forces a family of kernels: an instruction set on a CPU; "cluster", "block" or "general" on a GPU. */
   readonly kernels?: string;
 }
 

@@ -29,8 +29,11 @@ const Solved& solve(const Case& which, Spacing spacing) {
   return *solved;
 }
 
-// In int8 the other ops are those of fp32.
-bool hasInt8Kernels(const Case& which) { return which.op == "linear" || which.op == "lstmForward"; }
+// In int8 the other ops are those of fp32, and in the block family those of the general one.
+bool hasOwnKernels(const Variant& variant, const Case& which) {
+  if (variant.precision == Precision::int8) return which.op == "linear" || which.op == "lstmForward";
+  return variant.kernels != "block" || which.op.starts_with("lstm");
+}
 
 void compare(const Case& which, Spacing spacing, const Variant& variant) {
   Target& target = variant.target();
@@ -48,7 +51,7 @@ void compare(const Case& which, Spacing spacing, const Variant& variant) {
 void addOpTests(std::vector<Test>& tests, const Table& table, const Variants& variants) {
   const auto add = [&](const Case& which, Spacing spacing, bool large) {
     for (const Variant& variant : variants) {
-      if (variant.precision == Precision::int8 && !hasInt8Kernels(which)) continue;
+      if (!hasOwnKernels(variant, which)) continue;
       const auto body = [&which, &variant, spacing, large] {
         if (large && variant.device.emulated) throw Skip("cuda: large cases need a GPU");
         compare(which, spacing, variant);

@@ -12,7 +12,7 @@ namespace dynctx::test {
 namespace {
 
 std::vector<std::string> kernelFamilies(const Device& device) {
-  if (device.name == "cuda") return {"", "general"};
+  if (device.name == "cuda") return {"", "block", "general"};
   std::string names = device.describe().details.at("instructionSets");
   std::ranges::replace(names, ',', ' ');
   std::istringstream words(names);
@@ -21,7 +21,8 @@ std::vector<std::string> kernelFamilies(const Device& device) {
 
 // A CPU opens at no cost, and only it knows which instruction sets have which precision.
 bool exists(const Device& device, Precision precision, const std::string& kernels) {
-  if (device.name == "cuda") return precision != Precision::int8;
+  if (device.name == "cuda")
+    return precision == Precision::bf16 || (precision == Precision::fp32 && kernels != "block");
   try {
     device.open({precision, 1, kernels});
     return true;

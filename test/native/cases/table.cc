@@ -126,7 +126,7 @@ void addLstm(Table& table) {
   const auto both = [](std::vector<Case>& cases, const LstmShape& shape) {
     add(cases, {lstmForward(shape), lstmBackward(shape)});
   };
-  // Multiples of 32 from 64 up take the persistent kernel in bf16 on a GPU.
+  // In bf16 on a GPU, multiples of 32 take the persistent kernel: in one block up to 128, or in a cluster from 64 up.
   for (const Extent d : {k1, k1Wide, Extent(16), Extent(48), k52}) {
     both(table.small, {d, {5, 3, 3, 1}});
     for (const int directions : {1, 2}) {
@@ -148,6 +148,11 @@ void addLstm(Table& table) {
   both(table.small, {.d = 128, .sequences = {3, 1}, .initial = true});
   // Long enough to reuse every stage and mailbox of the persistent kernel, with sequences that share a cluster.
   both(table.small, {64, Groups::sentences(11, 10)});
+  // A lone block of these sizes has fewer stages.
+  both(table.small, {.d = 96, .sequences = {6, 4}, .directions = 1, .initial = true});
+  both(table.small, {.d = 128, .sequences = {6, 3}, .directions = 1});
+  add(table.small, {lstmForward({.d = 128, .sequences = {5, 2}, .training = false})});
+  both(table.medium, {.d = 128, .sequences = Groups::sentences(61, 3), .initial = true});
   for (const int d : {160, 192, 224, 256, 288, 352, 416, 448, 480}) {
     both(table.large, {.d = d, .sequences = Groups::sentences(9, 4), .initial = true});
   }
@@ -285,9 +290,10 @@ std::vector<Case> timedCases(int alignment) {
   std::vector<Case> cases;
   for (const auto& pass : {lstmForward, lstmBackward}) {
     for (const int count : {1, 4, 16, 60, 600}) add(cases, {pass({d, Groups::sentences(count, 60)})});
-    for (const int size : {128, 512}) {
-      for (const int count : {4, 60}) add(cases, {pass({size, Groups::sentences(count, 60)})});
+    for (const int size : {64, 128}) {
+      for (const int count : {4, 60, 600}) add(cases, {pass({size, Groups::sentences(count, 60)})});
     }
+    for (const int count : {4, 60}) add(cases, {pass({512, Groups::sentences(count, 60)})});
   }
   for (const int rows : {16, 64, 256}) {
     add(cases, {linear({.rows = rows, .inputs = d, .outputs = d, .bias = true, .activation = Function::tanh}),

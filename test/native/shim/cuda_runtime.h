@@ -105,6 +105,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 
 namespace dynctx::shim {
+int compiledCapability();
 cudaError_t setAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t countClusters(int* clusters, const void* kernel, const cudaLaunchConfig_t& config);
 cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> body);
@@ -121,7 +122,7 @@ struct cudaFuncAttributes {
 
 template <class... Parameters>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (* /*kernel*/)(Parameters...)) {
-  attributes->ptxVersion = 90;
+  attributes->ptxVersion = dynctx::shim::compiledCapability();
   return cudaSuccess;
 }
 

@@ -1,4 +1,4 @@
-// CUDA's runtime, for a small sm_90 card whose streams are all one.
+// CUDA's runtime, for a small card, sm_90 by default, whose streams are all one.
 
 #include <cuda_runtime.h>
 
@@ -7,14 +7,14 @@
 #include <span>
 #include <utility>
 
+#include "card.h"
 #include "gpu.h"
 #include "harness/random.h"
 
 namespace dynctx::shim {
 namespace {
 
-constexpr cudaDeviceProp kCard{"host shim", 9, 0, 16, size_t{2} << 30};
-constexpr size_t kMostSharedBytes = 227 << 10;
+constexpr size_t kMemoryBytes = size_t{2} << 30;
 
 // What a kernel may ask for until it is allowed more.
 struct Allowance {
@@ -23,6 +23,8 @@ struct Allowance {
 };
 
 // Each thread of the host has a card to itself, as each open device has a thread.
+thread_local Card card;
+thread_local Launches launches;
 thread_local Gpu gpu;
 thread_local std::map<const void*, Allowance> allowances;
 thread_local cudaError_t lastError = cudaSuccess;
@@ -53,11 +55,21 @@ const char* excess(const Kernel& kernel, const Allowance& allowance) {
 
 }  // namespace
 
+void insertCard(const Card& other) {
+  card = other;
+  allowances.clear();
+}
+
+Launches takeLaunches() { return std::exchange(launches, {}); }
+
+int compiledCapability() { return card.compiledCapability; }
+
 cudaError_t setAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+    if (card.capability < 90) return refuse("this card has no clusters");
     allowances[kernel].clusterBlocks = value != 0 ? 16 : Allowance().clusterBlocks;
   } else {
-    if (static_cast<size_t>(value) > kMostSharedBytes) return refuse("no block has that much shared memory");
+    if (static_cast<size_t>(value) > card.sharedBytes) return refuse("no block has that much shared memory");
     allowances[kernel].sharedBytes = value;
   }
   return status();
@@ -67,7 +79,7 @@ cudaError_t countClusters(int* clusters, const void* kernel, const cudaLaunchCon
   const unsigned blocks = config.attrs[0].val.clusterDim.x;
   const Kernel asked{{}, config.gridDim, config.blockDim, config.dynamicSmemBytes, blocks, false};
   if (const char* reason = excess(asked, allowances[kernel])) return refuse(reason);
-  *clusters = kCard.multiProcessorCount / static_cast<int>(blocks);
+  *clusters = card.multiprocessors / static_cast<int>(blocks);
   return status();
 }
 
@@ -77,6 +89,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::fu
   Kernel launched{std::move(body), config.gridDim, config.blockDim, config.dynamicSmemBytes, 1, random.below(2) == 1};
   bool overlaps = false;
   for (const auto& [id, value] : std::span(config.attrs, config.numAttrs)) {
+    if (card.capability < 90) return refuse("this card has neither clusters nor kernels that overlap");
     if (id == cudaLaunchAttributeClusterDimension) {
       if (value.clusterDim.y != 1 || value.clusterDim.z != 1) return refuse("the shim has clusters only along x");
       launched.clusterBlocks = value.clusterDim.x;
@@ -85,6 +98,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::fu
     }
   }
   if (const char* reason = excess(launched, allowances[kernel])) return refuse(reason);
+  ++launches.all;
+  launches.clustered += launched.clusterBlocks > 1;
   gpu.launch(std::move(launched), overlaps);
   return status();
 }
@@ -109,12 +124,12 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  *properties = kCard;
+  *properties = {"host shim", card.capability / 10, card.capability % 10, card.multiprocessors, kMemoryBytes};
   return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void** data, size_t bytes) {
-  *data = bytes > kCard.totalGlobalMem ? nullptr : gpu.memory().allocate(bytes);
+  *data = bytes > kMemoryBytes ? nullptr : gpu.memory().allocate(bytes);
   if (*data == nullptr) return refuse("out of memory", cudaErrorMemoryAllocation);
   std::memset(*data, kUndefined, bytes);
   return cudaSuccess;

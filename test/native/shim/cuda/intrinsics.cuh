@@ -8,8 +8,6 @@
 #include <bit>
 #include <cstdint>
 
-#define DYNCTX_SM90 1
-
 namespace dynctx::shim {
 
 void* sharedMemory();
@@ -24,6 +22,8 @@ inline float roundToBf16(float value) {
 }  // namespace dynctx::shim
 
 namespace dynctx::cuda {
+
+inline constexpr int kCompiledCapability = 90;
 
 template <class T>
 T* sharedMemory() {

@@ -10,6 +10,9 @@ target_link_libraries(dynctx-test-races PRIVATE dynctx_watched_kernels dynctx_su
 add_executable(dynctx-test-known-races known_races.cc hooks.cc ../../harness/runner.cc)
 target_link_libraries(dynctx-test-known-races PRIVATE dynctx_shim)
 
+add_executable(dynctx-test-cards card_tests.cc ../../harness/runner.cc)
+target_link_libraries(dynctx-test-cards PRIVATE dynctx_watched_kernels)
+
 # A CUDA addon on those kernels, for the tests of whole models.
 if(DYNCTX_NODE_HEADERS)
   set(binding ${PROJECT_SOURCE_DIR}/native/binding)
