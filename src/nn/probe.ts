@@ -18,20 +18,22 @@ import { Updater } from "./updater.js";
 import { Vector } from "./vector.js";
 
 const [WORDS, SIZE] = [7, 20];
+/** A GPU chooses its LSTM by size. SIZE fits one block; this takes a cluster, or else a launch a step. */
+const LARGE_SIZE = 130;
 const SENTENCES = [[1, 2, 3], [4, 1, 5, 6, 2], [0]];
 
-/** It returns the step's results, and then how the weights moved, if they may. */
+/** It returns the step's results, and then how each weight moved, if they may. */
 export const probe: Probe = async (device, forwardOnly) => {
   const model = new Parameters(device, { trainable: true });
   const embedding = new Embedding(model, "embedding", WORDS, 2 * SIZE, { initial: { normal: 1 } });
   const lstm = new Lstm(model, "lstm", 2 * SIZE, SIZE, { bidirectional: true });
+  const largeLstm = new Lstm(model, "largeLstm", 2 * SIZE, LARGE_SIZE);
   const vector = new Vector(model, "vector", 2 * SIZE, { initial: "glorot" });
-  const hidden = new Linear(model, "hidden", [2 * SIZE, 2 * SIZE], SIZE, { activation: "tanh" });
+  const hidden = new Linear(model, "hidden", [2 * SIZE, 2 * SIZE, LARGE_SIZE], SIZE, { activation: "tanh" });
   const output = new Linear(model, "output", SIZE, WORDS);
   const random = new Random(1);
   await model.take(await model.randomWeights(random));
-  const readAll = async (): Promise<Float32Array> =>
-    Float32Array.from([...(await model.read()).values()].flatMap(({ data }) => [...data]));
+  const readAll = async (): Promise<Float32Array[]> => [...(await model.read()).values()].map(({ data }) => data);
 
   const updater = new Updater(model, { rule: "sgd", clip: 1 });
   const before = await readAll();
@@ -43,7 +45,8 @@ export const probe: Probe = async (device, forwardOnly) => {
     const mask = { queries: sentences, keys: sentences };
     const plain = attend({ queries: states, keys: words, mask, scale: 0.1 }).out;
     const additive = attend({ queries: states, keys: words, mask, vector: vector.on(tape) }).out;
-    const logits = output.apply(hidden.apply(concat([plain, multiply(additive, sigmoid(states))])));
+    const large = largeLstm.apply(words, sentences).states;
+    const logits = output.apply(hidden.apply(concat([plain, multiply(additive, sigmoid(states)), large])));
     // Maxima are taken of words, which no product has rounded, so that the same ones win in bf16.
     const pooled = maxPool(maxOver(words, groups([[0, 1], [2, 3], [5]])), [2, 0], embedding.apply(tape, [3, 6]));
     const loss = add(
@@ -52,10 +55,11 @@ export const probe: Probe = async (device, forwardOnly) => {
     );
     const [choices, logProbabilities] = [step.scratch(logits.rows, 2), step.scratch(logits.rows, 2)];
     step.run("topWords", { logits: logits.value, words: WORDS, choices, logProbabilities });
-    const read = [compact(states).value, logProbabilities, loss.value];
+    const read = [compact(states).value, compact(large).value, logProbabilities, loss.value];
     if (!forwardOnly) updater.update(loss, 10);
     return read;
   });
   if (forwardOnly) return results;
-  return [...results, (await readAll()).map((weight, at) => weight - before[at])];
+  const after = await readAll();
+  return [...results, ...after.map((weights, which) => weights.map((weight, at) => weight - before[which][at]))];
 };
