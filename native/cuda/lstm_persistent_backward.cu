@@ -4,10 +4,6 @@ namespace dynctx::cuda {
 namespace persistent {
 namespace {
 
-constexpr int kStateGradientPlane = 4;
-constexpr int kCellPlane = 5;
-constexpr int kPreviousCellPlane = 6;
-
 template <class Team>
 struct Backward {
   static constexpr int kPartsInBlock = Team::kParts / Team::kBlocks;
@@ -25,6 +21,9 @@ struct Backward {
 // share of the result to add up. That is half the traffic of sending everyone the gate gradients.
 template <class Team>
 __device__ __forceinline__ void Backward<Team>::run(const LstmBackward& op, int width) {
+  constexpr int kStateGradientPlane = 4;
+  constexpr int kCellPlane = 5;
+  constexpr int kPreviousCellPlane = 6;
   constexpr int kStages = Memory::kStages;
   constexpr int kTiles = 2 * Team::kParts;
   constexpr int kOwnTiles = ceilDiv(kTiles, kWarpsInPart);

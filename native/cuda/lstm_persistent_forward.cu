@@ -4,9 +4,6 @@ namespace dynctx::cuda {
 namespace persistent {
 namespace {
 
-constexpr int kStatePlane = 4;
-constexpr int kCellPlane = 5;
-
 template <class Team>
 struct Forward {
   // Every warp's last states as bf16, one entry a sequence and two against bank conflicts.
@@ -20,6 +17,8 @@ struct Forward {
 // to every block.
 template <class Team>
 __device__ __forceinline__ void Forward<Team>::run(const LstmForward& op, int width) {
+  constexpr int kStatePlane = 4;
+  constexpr int kCellPlane = 5;
   constexpr int kParts = Team::kParts;
   constexpr int kStages = Memory::kStages;
   auto& shared = *sharedMemory<Memory>();
