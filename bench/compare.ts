@@ -1,10 +1,9 @@
 import { formatCpuReport, hasFailed } from "./cpu-report.js";
 import { runOnCpu } from "./cpu-run.js";
-import { formatReport } from "./gpu-report.js";
+import { anyFailed, formatReport } from "./gpu-report.js";
 import { runOnGpu } from "./gpu-run.js";
 import { type Options, parseOptions } from "./options.js";
 import { scratchFolder } from "./processes.js";
-import { succeeded } from "./rows.js";
 
 async function run(options: Options, scratch: string): Promise<{ report: object; table: string; failed: boolean }> {
   if (options.device === "cpu") {
@@ -12,9 +11,7 @@ async function run(options: Options, scratch: string): Promise<{ report: object;
     return { report, table: formatCpuReport(report), failed: report.rows.some(hasFailed) };
   }
   const report = await runOnGpu(options, scratch);
-  const failed =
-    Object.values(report.tests).includes(false) || report.rows.some(({ ours }) => ours && !succeeded(ours));
-  return { report, table: formatReport(report), failed };
+  return { report, table: formatReport(report), failed: anyFailed(report) };
 }
 
 const options = parseOptions(process.argv.slice(2));

@@ -79,6 +79,6 @@ export function summarize(result: Result): string {
   return `${result.name}: ${[...cells, ...failuresOf(result)].join("; ")}`;
 }
 
-export function formatCpuReport({ about, rows }: CpuReport): string {
+export function formatCpuReport({ about, rows }: Pick<CpuReport, "about" | "rows">): string {
   return formatTable(COLUMNS, rows, [...about, ...rows.flatMap(failuresOf)]);
 }

@@ -48,7 +48,7 @@ function describePeaks(peaks: Peaks): string {
   return rates.length > 0 ? `Peak: ${rates.join(", ")}` : "No peak: dynctx-bench is not built, which takes CMake";
 }
 
-class Run {
+export class Run {
   /** The peers' versions, and those that are missing. */
   readonly notes = new Set<string>();
 
@@ -121,9 +121,9 @@ class Run {
   }
 
   private job<Outcome>(feature: string, part: FeatureJob["part"]): Promise<Outcome | Failure> {
-    const { seed, passages, data, pairs, wmt, text, vectors, threads, turns, python, timeout } = this.options;
+    const { seed, passages, data, pairs, wmt, text, vectors, device, threads, turns, python, timeout } = this.options;
     const sources = { scratch: this.scratch, seed, passages, data, pairs, wmt, text, vectors };
-    const job: FeatureJob = { feature, part, ...sources, threads, turns, python };
+    const job: FeatureJob = { feature, part, ...sources, device, threads, turns, python };
     const command = [process.execPath, script("feature-job.js"), JSON.stringify(job)] as const;
     return readOutcome<Outcome>(command, feature === "epoch" ? 10 * timeout : timeout);
   }

@@ -1,4 +1,6 @@
-// The results on a GPU, and their table.
+// The results on a GPU, and their tables.
+import { type CpuReport, formatCpuReport, hasFailed } from "./cpu-report.js";
+import { formatLstms, type LstmTimings } from "./gpu-lstms.js";
 import type { Verdicts } from "./gpu-tests.js";
 import { bestOf, type PeerOutcome } from "./peer.js";
 import { type DeviceName, type Outcome, type Row, succeeded, type Timing } from "./rows.js";
@@ -17,6 +19,19 @@ export interface Report {
   readonly about: readonly string[];
   readonly tests: Verdicts;
   readonly rows: readonly Comparison[];
+  /** The other models, as the CPU's table has them. */
+  readonly features: Pick<CpuReport, "about" | "rows">;
+  readonly lstms: readonly LstmTimings[];
+}
+
+/** A peer's failure does not count. */
+export function anyFailed({ tests, rows, features, lstms }: Report): boolean {
+  return (
+    Object.values(tests).includes(false) ||
+    rows.some(({ ours }) => ours && !succeeded(ours)) ||
+    features.rows.some(hasFailed) ||
+    lstms.some(({ error }) => error !== undefined)
+  );
 }
 
 export function compare(row: Row, ours: Outcome | undefined, peer: readonly PeerOutcome[]): Comparison {
@@ -44,11 +59,17 @@ const COLUMNS: readonly Column<Comparison>[] = [
   { title: "Ratio", cell: ({ ratio }) => ratio?.toFixed(2) },
 ];
 
-export function formatReport({ about, tests, rows }: Report): string {
+export function formatReport({ about, tests, rows, features, lstms }: Report): string {
   const verdicts = Object.entries(tests).map(
     ([suite, passed]) => `CUDA tests, ${suite}: ${passed ? "passed" : "FAILED"}`,
   );
-  return formatTable(COLUMNS, rows, [...about, ...verdicts, ...rows.flatMap(failures)]);
+  return [
+    ...(lstms.length > 0 ? [formatLstms(lstms)] : []),
+    ...(features.rows.length > 0 ? [formatCpuReport(features)] : []),
+    formatTable(COLUMNS, rows, [...about, ...verdicts, ...rows.flatMap(failures)]),
+  ]
+    .map((table) => table.trimEnd())
+    .join("\n\n");
 }
 
 function failures({ name, ours, peer }: Comparison): string[] {

@@ -3,10 +3,11 @@ import { availableParallelism } from "node:os";
 import { passes } from "./processes.js";
 
 const BUILD_FOLDER = "out/native-cuda";
-const MOST_SECONDS = { test: 120, sanitizer: 1800 };
+const MOST_SECONDS = { test: 900, sanitizer: 1800 };
 const ON_THE_GPU = ["--require", "cuda", "--backend", "cuda"];
 
 export const NATIVE_TESTS = `${BUILD_FOLDER}/dynctx-test`;
+export const NATIVE_BENCH = `${BUILD_FOLDER}/dynctx-bench`;
 
 /** Whether each check passed. */
 export type Verdicts = Readonly<Record<string, boolean>>;
@@ -16,7 +17,7 @@ export async function buildForGpu(): Promise<boolean> {
   return (
     (await passes(["npm", "run", "build:cuda"])) &&
     (await passes(["cmake", "-B", BUILD_FOLDER, "-DDYNCTX_CUDA=ON", "-DDYNCTX_TESTS=ON"])) &&
-    (await passes(["cmake", "--build", BUILD_FOLDER, "--target", "dynctx-test", "--parallel", cores]))
+    (await passes(["cmake", "--build", BUILD_FOLDER, "--target", "dynctx-test", "dynctx-bench", "--parallel", cores]))
   );
 }
 

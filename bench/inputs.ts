@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import type { ClozeRecord } from "dynctx";
 import { Dice } from "./dice.js";
 import { generatePassages } from "./generate.js";
+import { generateSquad, SQUAD } from "./generate-spans.js";
 import { generateArticle, generatePairs, generateTestSet, generateVectors } from "./generate-text.js";
 
 export interface Sources {
@@ -82,6 +83,12 @@ export class Inputs {
     return this.file(`single-${count}.jsonl`, () => recordsOf(first).map(single));
   }
 
+  async squad(): Promise<{ path: string; questions: number }> {
+    const { passages } = this.sources;
+    const path = await this.file("squad.json", () => [generateSquad(this.dice(), passages)]);
+    return { path, questions: passages * SQUAD.questionsAPassage };
+  }
+
   async pairs(): Promise<PairFiles> {
     const { pairs } = this.sources;
     if (pairs) return { source: pairs[0], target: pairs[1] };
@@ -125,6 +132,11 @@ export class Inputs {
 
   generatedVectors(count: number): Promise<string> {
     return this.file(`vectors-${count}.txt`, () => generateVectors(this.dice(), count, VECTOR_SIZE));
+  }
+
+  /** GloVe's format is word2vec's without the first line. */
+  glove(count: number, size: number): Promise<string> {
+    return this.file(`glove-${count}-${size}.txt`, () => [...generateVectors(this.dice(), count, size)].slice(1));
   }
 
   private dice(): Dice {

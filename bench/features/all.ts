@@ -5,10 +5,12 @@ import { LOADING_FEATURES } from "./loading.js";
 import { QUOTED_FEATURES } from "./quoted.js";
 import { READER_FEATURES } from "./reader.js";
 import { SCORING_FEATURES } from "./scoring.js";
-import { TRANSLATOR_FEATURES } from "./translator.js";
+import { SPAN_FEATURES } from "./span.js";
+import { TRANSLATOR_FEATURES, TRANSLATOR_TRAINING } from "./translator.js";
 
 export const FEATURES: readonly Feature[] = [
   ...READER_FEATURES,
+  ...SPAN_FEATURES,
   ...ASKING_FEATURES,
   ...QUOTED_FEATURES,
   ...TRANSLATOR_FEATURES,
@@ -16,3 +18,6 @@ export const FEATURES: readonly Feature[] = [
   ...SCORING_FEATURES,
   ...LOADING_FEATURES,
 ];
+
+/** Those that also run on a GPU, beside the reader's `ROWS`. */
+export const GPU_FEATURES: readonly Feature[] = [...SPAN_FEATURES, ...TRANSLATOR_TRAINING];

@@ -3,12 +3,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Inputs } from "../inputs.js";
 import { type Command, ROOT } from "../processes.js";
-import type { Row } from "../rows.js";
+import type { DeviceName, Row } from "../rows.js";
 
 export type Precision = Row["precision"];
 
 export interface Context {
   readonly inputs: Inputs;
+  /** A GPU only for the `GPU_FEATURES`. */
+  readonly device: DeviceName;
   readonly threads: number;
   readonly turns: number;
   readonly python: string;

@@ -80,12 +80,14 @@ function training(precision: Precision): Feature {
     name: `seq2seq-${precision}`,
     precision,
     async plan(context) {
-      const [all, train] = [await context.inputs.pairs(), await context.inputs.somePairs(PAIRS.large)];
+      const { inputs, device, threads } = context;
+      const count = device === "cuda" ? PAIRS.learnt : PAIRS.large;
+      const [all, train] = [await inputs.pairs(), await inputs.somePairs(count)];
       const init = await translatorOf(context, "untrained");
       return {
-        ...planTraining(context, train, { init, ...onCpu(context, precision) }),
+        ...planTraining(context, train, { init, device, precision, threads }),
         flops: trainingFlops(train, all),
-        peer: pyTorch(context, precision, "train", all.source, all.target, `${PAIRS.large}`),
+        peer: pyTorch(context, precision, "train", all.source, all.target, `${count}`, ...flags({ device })),
       };
     },
   };
@@ -169,9 +171,10 @@ function embedding(name: string, count: number): Feature {
   };
 }
 
+export const TRANSLATOR_TRAINING: readonly Feature[] = [training("bf16"), training("fp32")];
+
 export const TRANSLATOR_FEATURES: readonly Feature[] = [
-  training("bf16"),
-  training("fp32"),
+  ...TRANSLATOR_TRAINING,
   trainingSmall,
   translating("greedy", 1, SENTENCES),
   translating("greedy-one", 1, 1),

@@ -25,7 +25,8 @@ constexpr const char* kUsage = R"(Options:
   --precision NAME       only fp32, bf16 or int8
   --filter PATTERN       only cases whose name matches this regular expression
   --threads COUNT        for the CPU (all)
-  --kernels NAME         an instruction set on a CPU, or "general" on a GPU
+  --kernels NAME         an instruction set on a CPU, or cluster, block or general on a GPU
+  --json                 each case as a line of JSON
 )";
 
 constexpr const char* kLegend =
@@ -39,6 +40,7 @@ struct Settings {
   std::string precision, kernels;
   Filter filter;
   int threads = 1;
+  bool json = false;
 };
 
 // One backend in one precision.
@@ -57,7 +59,7 @@ class Bench {
   }
 
   // Prints one line, and returns whether the op was right.
-  bool measure(const std::string& name, const Fixture& fixture, const Reference& expected) {
+  bool measure(const std::string& name, const Fixture& fixture, const Reference& expected, bool json) {
     const std::string wrong = mismatches(fixture, expected, target_.run(fixture), options_.precision);
     if (!wrong.empty()) {
       std::printf("FAIL %s %s\n%s", nameOf(options_.precision), name.c_str(), wrong.c_str());
@@ -68,7 +70,8 @@ class Bench {
       for (int i = 0; i < calls; ++i) target_.backend().run(op);
       target_.finish();
     });
-    report(name, workOf(op, options_.precision), seconds);
+    const Work work = workOf(op, options_.precision);
+    json ? reportAsJson(name, work, seconds) : report(name, work, seconds);
     return true;
   }
 
@@ -82,6 +85,11 @@ class Bench {
     work.steps > 0 ? std::printf("%9.2f", seconds * 1e6 / work.steps) : std::printf("%9s", "");
     std::printf("%6.1f%% of %6.0f %-7s  %s %s\n", 100 * rate / ceiling, ceiling / 1e9,
                 computeBinds ? "GFLOP/s" : "GB/s", nameOf(options_.precision), name.c_str());
+  }
+
+  void reportAsJson(const std::string& name, const Work& work, double seconds) const {
+    std::printf("{\"name\":\"%s\",\"precision\":\"%s\",\"seconds\":%g,\"steps\":%d}\n", name.c_str(),
+                nameOf(options_.precision), seconds, work.steps);
   }
 
   const Ceilings& ceilings_;
@@ -120,7 +128,7 @@ bool measureDevice(const Device& device, const Hardware& hardware, const Setting
     expected.run();
     for (Bench& bench : benches) {
       if (!bench.serves(fixture)) continue;
-      right &= bench.measure(name, fixture, expected);
+      right &= bench.measure(name, fixture, expected, settings.json);
       if (!fixture.multiplies()) break;  // the precision changes nothing else
     }
   }
@@ -132,7 +140,8 @@ bool run(Arguments arguments) {
   const std::string backend = arguments.value("--backend", {"cpu", "cuda"});
   const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   const Settings settings{arguments.value("--precision", {"fp32", "bf16", "int8"}), arguments.value("--kernels"),
-                          Filter(arguments.value("--filter")), arguments.positive("--threads", cores)};
+                          Filter(arguments.value("--filter")), arguments.positive("--threads", cores),
+                          arguments.flag("--json")};
   arguments.finish();
 
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);

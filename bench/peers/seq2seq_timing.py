@@ -1,4 +1,4 @@
-"""Times seq2seq_peer.py's network on a CPU, on the work that dynctx does.
+"""Times seq2seq_peer.py's network on the work that dynctx does. Only training can take a GPU.
 
 It translates and embeds with the weights of a dynctx model, so both sides write the same words. As in dynctx, a source
 has no <bos> or <eos>.
@@ -54,10 +54,15 @@ def training(args: argparse.Namespace, precision: torch.autocast) -> Work:
     source_words, target_words = peer.vocabulary(sources), peer.vocabulary(targets)
     xs, ys = [x[1:-1] for x in peer.encode(sources, source_words)], peer.encode(targets, target_words)
     dim, size, rate, dropout = (peer.DEFAULTS[name] for name in ("dim", "batch", "rate", "dropout"))
-    batches = peer.draw_batches(xs, ys, size, len(xs) if args.pairs >= len(xs) else args.pairs // size, "cpu")
-    model = peer.Translator(len(source_words), len(target_words), dim, dropout)
+    batches = peer.draw_batches(xs, ys, size, len(xs) if args.pairs >= len(xs) else args.pairs // size, args.device)
+    model = peer.Translator(len(source_words), len(target_words), dim, dropout).to(args.device)
     optimizer = torch.optim.Adam(model.parameters(), rate, fused=True)
-    return sum(len(source) for source, *_ in batches), lambda: peer.train(model, optimizer, batches, precision)
+
+    def work() -> None:
+        peer.train(model, optimizer, batches, precision)
+        torch.get_device_module(args.device).synchronize()
+
+    return sum(len(source) for source, *_ in batches), work
 
 
 def inference(args: argparse.Namespace, precision: torch.autocast) -> Work:
@@ -85,11 +90,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--precision", choices=["fp32", "bf16"], default="fp32")
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--threads", type=int)
+    parser.set_defaults(device="cpu")
     works = parser.add_subparsers(dest="work", required=True)
     train = works.add_parser("train")
     train.add_argument("source")
     train.add_argument("target")
     train.add_argument("pairs", type=int, help="how many to time; the vocabularies come from all")
+    train.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     for name in ("translate", "embed"):
         work = works.add_parser(name)
         work.add_argument("model")
@@ -105,7 +112,7 @@ def main() -> None:
     torch.set_flush_denormal(True)
     if args.threads:
         torch.set_num_threads(args.threads)
-    precision = torch.autocast("cpu", torch.bfloat16, enabled=args.precision == "bf16")
+    precision = torch.autocast(args.device, torch.bfloat16, enabled=args.precision == "bf16")
     count, work = (training if args.work == "train" else inference)(args, precision)
     gc.freeze()  # or Python's collector would walk the data while the clock runs
     print_rate(f"PyTorch {torch.__version__}", args.turns, count, work)
