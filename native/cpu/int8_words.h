@@ -50,8 +50,11 @@ DYNCTX_INLINE Sums multiplyAdd(Sums sums, Word left, Words right) {
   return sums;
 }
 
+// GCC would convert a lane at a time.
 DYNCTX_INLINE void storeLowBytes(Word* to, Bits lanes) {
-  store(to, __builtin_convertvector(lanes, uint8_t __attribute__((vector_size(kLanes)))));
+  Word __attribute__((vector_size(kLanes))) bytes;
+  asm("vpmovdb %1, %0" : "=v"(bytes) : "v"(lanes));
+  store(to, bytes);
 }
 
 #else
