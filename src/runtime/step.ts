@@ -1,12 +1,15 @@
 import { DynctxError } from "../errors.js";
 import type { Program, Signature } from "./addon.js";
+import { Arena } from "./arena.js";
 import type { Device } from "./device.js";
 import { misuse } from "./misuse.js";
 import type { NativeOps } from "./native-ops.js";
 import { roundUp, Tensor } from "./tensor.js";
 
-const [SCRATCH, ZEROED, INPUT] = [0, 1, 2];
+const [SCRATCH, ZEROED, INPUT] = [0, 1, 2] as const;
 export const FIRST_LASTING_BUFFER = 3;
+/** Until the step is encoded, each block of scratch is a buffer of its own. Their numbers go down from this. */
+const FIRST_BLOCK = -2;
 
 /** Tensors start on multiples of this many floats, which is a GPU's cache line. */
 const ALIGNMENT = 32;
@@ -33,6 +36,10 @@ export function encodingsOf(signatures: readonly Signature[]): Encodings {
   );
 }
 
+function alignedSize(floats: number): number {
+  return roundUp(Math.max(floats, 1), ALIGNMENT);
+}
+
 function bitsOf(values: Float32Array): Int32Array {
   return new Int32Array(values.buffer, values.byteOffset, values.length);
 }
@@ -52,7 +59,10 @@ function outputFor(results: readonly Tensor[]): Float32Array {
 
 /** Records ops to run as one program. The tensors that it hands out last until that program ends. */
 export class Step {
-  private readonly used = [0, 0, 0];
+  private readonly used = { [ZEROED]: 0, [INPUT]: 0 };
+  private readonly arena = new Arena();
+  /** Where `ops` names a block of the arena. */
+  private readonly unplaced: number[] = [];
   private readonly inputs = new Map<Int32Array, number>();
   private readonly writes: number[] = [];
   private readonly ops: number[] = [];
@@ -70,7 +80,7 @@ export class Step {
 
   /** A tensor with arbitrary contents. */
   scratch(rows: number, columns: number): Tensor {
-    return new Tensor(this, SCRATCH, this.take(SCRATCH, rows * columns), rows, columns);
+    return new Tensor(this, FIRST_BLOCK - this.arena.add(alignedSize(rows * columns)), 0, rows, columns);
   }
 
   zeros(rows: number, columns: number): Tensor {
@@ -90,8 +100,9 @@ export class Step {
     return new Tensor(this, INPUT, offset, values.length / columns, columns);
   }
 
-  /** Fills a contiguous tensor before any op of this step runs. */
+  /** Fills a contiguous tensor of the device before any op of this step runs. */
   write(to: Tensor, values: Float32Array): void {
+    if (to.owner === this) throw misuse("write", "a tensor of the device", "one of the step");
     this.pushTensor("write", this.writes, this.constant(values));
     this.pushTensor("write", this.writes, to);
   }
@@ -113,20 +124,24 @@ export class Step {
       else if (value instanceof Int32Array) ops.push(this.upload(value), value.length);
       else ops.push(-1, 0);
     }
+    this.arena.endOp();
   }
 
   encode(allocations: readonly number[], results: readonly Tensor[]): Program {
-    const reads: number[] = [];
-    for (const tensor of results) this.pushTensor("read", reads, tensor);
+    const { ops } = this;
+    const firstRead = ops.length;
+    for (const tensor of results) this.pushTensor("read", ops, tensor);
+    const scratchFloats = this.placeScratch();
+    const reads = ops.splice(firstRead);
     const input = this.stagedInput();
     for (const [values, offset] of this.inputs) input.set(values, offset);
     return {
-      scratchFloats: this.used[SCRATCH],
+      scratchFloats,
       zeroedFloats: this.used[ZEROED],
       input,
       allocations: new Float64Array(allocations),
       writes: new Float64Array(this.writes),
-      ops: new Float64Array(this.ops),
+      ops: new Float64Array(ops),
       reads: new Float64Array(reads),
       output: outputFor(results),
     };
@@ -146,7 +161,22 @@ export class Step {
         `one of another ${owner instanceof Step ? "step" : "device"}`,
       );
     }
+    if (buffer <= FIRST_BLOCK) {
+      this.arena.use(FIRST_BLOCK - buffer);
+      this.unplaced.push(numbers.length);
+    }
     numbers.push(buffer, offset, rows, columns, stride);
+  }
+
+  /** Turns every use of a block into one of the scratch buffer, and returns that buffer's size. */
+  private placeScratch(): number {
+    const { ops } = this;
+    const { offsets, floats } = this.arena.plan();
+    for (const at of this.unplaced) {
+      ops[at + 1] += offsets[FIRST_BLOCK - ops[at]];
+      ops[at] = SCRATCH;
+    }
+    return floats;
   }
 
   private stagedInput(): Int32Array {
@@ -159,9 +189,9 @@ export class Step {
     return this.staging.subarray(0, floats);
   }
 
-  private take(buffer: number, floats: number): number {
+  private take(buffer: typeof ZEROED | typeof INPUT, floats: number): number {
     const offset = this.used[buffer];
-    this.used[buffer] += roundUp(Math.max(floats, 1), ALIGNMENT);
+    this.used[buffer] += alignedSize(floats);
     return offset;
   }
 
