@@ -11,8 +11,8 @@
 
 namespace dynctx {
 
-// bf16 rounds the operands of matrix products (linear, weightGradient and the LSTM's). Sums and storage stay float32.
-// int8, on a CPU, rounds those of linear and lstmForward to 8 bits, and takes coarser activations after them.
+// bf16 rounds the operands of matrix products (linear, weightGradient and the LSTM's), and sums in float32. int8, on
+// a CPU, rounds those of linear and lstmForward to 8 bits. In both, a CPU takes coarser activations after a product.
 enum class Precision : uint8_t { fp32, bf16, int8 };
 inline constexpr std::array kPrecisions{Precision::fp32, Precision::bf16, Precision::int8};
 
@@ -54,6 +54,9 @@ class Backend {
 
   // Whether `transfer` reaches any memory of the host and is done when it returns, so that nothing needs staging.
   virtual bool isHost() const { return false; }
+
+  // Whether its ops take tensors that are `half`.
+  virtual bool takesHalves() const { return false; }
 
   // Aligned to a block, with arbitrary contents.
   virtual void* allocate(size_t bytes, Memory memory) = 0;

@@ -25,6 +25,7 @@ class Checker {
 
   void shape(const char* name, const Tensor& tensor, int rows, int columns) const {
     expect(static_cast<bool>(tensor), name, ", got none");
+    expect(!tensor.half, name, " in float32, got bf16");
     expect(rows == kAny || tensor.rows == rows, name, " to have ", rows, " rows, got ", tensor.rows);
     expect(columns == kAny || tensor.columns == columns, name, " to have ", columns, " columns, got ", tensor.columns);
   }
@@ -35,6 +36,11 @@ class Checker {
     expect(aligned && tensor.columns > 0 && tensor.columns % kBlock == 0 && tensor.stride % kBlock == 0, name,
            " to start, span and stride by multiples of ", kBlock, ", got ", tensor.columns, " columns with stride ",
            tensor.stride, aligned ? "" : " at an odd address");
+  }
+
+  void matrixOrHalf(const char* name, Tensor tensor, int rows = kAny, int columns = kAny) const {
+    tensor.half = false;
+    matrix(name, tensor, rows, columns);
   }
 
   void like(const char* name, const Tensor& tensor, const Tensor& model) const {
@@ -103,8 +109,9 @@ class Checker {
 
   void operator()(const Linear& op) const {
     packed(op.packed);
-    matrix("input", op.input, kAny, op.packed.columns);
-    matrix("out", op.out, op.input.rows, op.packed.rows);
+    matrixOrHalf("input", op.input, kAny, op.packed.columns);
+    matrixOrHalf("out", op.out, op.input.rows, op.packed.rows);
+    expect(!op.accumulate || !op.out.half, "out in float32 with accumulate, got bf16");
     if (op.bias) matrix("bias", op.bias, 1, op.packed.rows);
     const bool plain = op.activation == Function::identity;
     expect(plain || op.activation == Function::tanh || op.activation == Function::relu,
@@ -114,12 +121,12 @@ class Checker {
 
   void operator()(const WeightGradient& op) const {
     matrix("input", op.input);
-    matrix("outputGradient", op.outputGradient, op.input.rows);
+    matrixOrHalf("outputGradient", op.outputGradient, op.input.rows);
     matrix("out", op.out, op.outputGradient.columns, op.input.columns);
   }
 
   void operator()(const SumRows& op) const {
-    matrix("values", op.values);
+    matrixOrHalf("values", op.values);
     matrix("out", op.out, 1, op.values.columns);
   }
 
@@ -312,7 +319,7 @@ class Checker {
   }
 
   void sequences(const Sequences& list, const Tensor& gates, int width, bool written) const {
-    matrix("gates", gates, kAny, 4 * width);
+    matrixOrHalf("gates", gates, kAny, 4 * width);
     written ? distinct("sources", list.sources, kAny, gates.rows) : indices("sources", list.sources, kAny, gates.rows);
     const int count = offsets("offsets", list.offsets, list.sources.count, 1);
     const int32_t* at = list.offsets.host;

@@ -17,8 +17,8 @@ namespace dynctx {
 class Decoder {
  public:
   Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers,
-          std::span<const int32_t> hostInput)
-      : numbers_(numbers), buffers_(buffers), hostInput_(hostInput) {}
+          std::span<const int32_t> hostInput, bool takesHalves = false)
+      : numbers_(numbers), buffers_(buffers), hostInput_(hostInput), takesHalves_(takesHalves) {}
 
   bool done() const { return at_ == numbers_.size(); }
 
@@ -38,7 +38,7 @@ class Decoder {
   std::span<float> contiguous() {
     Tensor tensor;
     read(tensor);
-    if (!tensor || tensor.stride != tensor.columns) throw Error::invalidOp("copy: expected a contiguous tensor");
+    if (!tensor || tensor.half || !tensor.contiguous()) throw Error::invalidOp("copy: expected a contiguous tensor");
     return {tensor.data, static_cast<size_t>(tensor.rows) * tensor.columns};
   }
 
@@ -69,9 +69,10 @@ class Decoder {
     const int64_t id = integer(-1, std::ssize(buffers_) - 1);
     const std::span<float> buffer = id < 0 ? std::span<float>() : buffers_[id];
     const int64_t offset = integer(0, std::ssize(buffer));
-    tensor = {buffer.data() + offset, size(), size(), size()};
-    const int64_t extent = tensor.rows == 0 ? 0 : (int64_t{tensor.rows - 1} * tensor.stride) + tensor.columns;
-    if (tensor.stride < tensor.columns || offset + extent > std::ssize(buffer)) {
+    tensor = {buffer.data() + offset, size(), size(), size(), integer(0, takesHalves_ ? 1 : 0) == 1};
+    const int width = tensor.half ? ceilDiv(tensor.columns, 2) : tensor.columns;
+    const int64_t extent = tensor.rows == 0 ? 0 : (int64_t{tensor.rows - 1} * tensor.stride) + width;
+    if (tensor.stride < width || offset + extent > std::ssize(buffer)) {
       throw Error::invalidOp(context_, ": expected a view within ", buffer.size(), " floats, got ", tensor.rows, " × ",
                              tensor.columns, " with stride ", tensor.stride, " at ", offset);
     }
@@ -97,6 +98,7 @@ class Decoder {
   std::span<const double> numbers_;
   std::span<const std::span<float>> buffers_;
   std::span<const int32_t> hostInput_;
+  bool takesHalves_;
   size_t at_ = 0;
   std::string_view context_ = "program";
 };

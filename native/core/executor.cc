@@ -50,7 +50,7 @@ void Executor::start(const Program& program) {
   takeMemory(program);
 
   const auto decodeAll = [&](const std::vector<double>& numbers, auto decodeOne) {
-    Decoder decoder(numbers, buffers_, program.input);
+    Decoder decoder(numbers, buffers_, program.input, backend_->takesHalves());
     std::vector<decltype((decoder.*decodeOne)())> items;
     while (!decoder.done()) items.push_back((decoder.*decodeOne)());
     return items;

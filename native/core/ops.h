@@ -33,10 +33,10 @@ enum class Function : uint8_t { identity, tanh, relu, sigmoid, exp, log, count }
 
 // out = activation(input · Wᵀ + bias), or out += input · Wᵀ.
 struct Linear {
-  Tensor input;             // [n, inputs]
+  Tensor input;             // [n, inputs]; may be half
   Tensor packed;            // W [outputs, inputs], in the plain or transposed layout
   Tensor bias;              // optional [1, outputs]
-  Tensor out;               // [n, outputs]
+  Tensor out;               // [n, outputs]; may be half, unless it accumulates
   Function activation{};    // identity, tanh or relu
   bool accumulate = false;  // excludes a bias and an activation
   DYNCTX_OP("linear", input, packed, bias, out, activation, accumulate)
@@ -44,7 +44,7 @@ struct Linear {
 
 // out += outputGradientᵀ · input
 struct WeightGradient {
-  Tensor outputGradient;  // [n, outputs]
+  Tensor outputGradient;  // [n, outputs]; may be half
   Tensor input;           // [n, inputs]
   Tensor out;             // [outputs, inputs]
   DYNCTX_OP("weightGradient", outputGradient, input, out)
@@ -52,7 +52,7 @@ struct WeightGradient {
 
 // out += the sum of the rows of values
 struct SumRows {
-  Tensor values;  // [n, d]
+  Tensor values;  // [n, d]; may be half
   Tensor out;     // [1, d]
   DYNCTX_OP("sumRows", values, out)
 };
@@ -162,7 +162,7 @@ struct Sequences {
 // Runs D directions of an LSTM of size d over ragged sequences.
 struct LstmForward {
   Sequences sequences;
-  Tensor gates;           // [any, D·4d]: the projected inputs, in the order i, f, g, o for each direction
+  Tensor gates;           // [any, D·4d]: the projected inputs, in the order i, f, g, o for each direction; may be half
   Tensor packed;          // [D·4d, d], in the recurrent layout
   Tensor initialStates;   // optional [sequences, D·d]: zeros
   Tensor initialCells;    // likewise, and present together
@@ -177,7 +177,7 @@ struct LstmForward {
 
 struct LstmBackward {
   Sequences sequences;
-  Tensor gates;                 // in place: from the activated gates to the gradient of the projected inputs
+  Tensor gates;                 // in place: from the activated gates to the projected inputs' gradient; may be half
   Tensor packed;                // [d, D·4d], in the transposed recurrent layout
   Tensor initialCells;          // optional [sequences, D·d]
   Tensor cells, stateGradient;  // [tokens, D·d]

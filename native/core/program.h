@@ -10,8 +10,8 @@ namespace dynctx {
 // Buffers that every program can name. Those after them are allocated by programs and last.
 enum BufferId : uint8_t { kScratch, kZeroed, kInput, kFirstLasting };
 
-// One step's work as src/runtime/step.ts encodes it. A tensor is five numbers (buffer, offset, rows, columns,
-// stride), a list of indices two (offset in the input, count), and anything else one. Absence starts with -1.
+// One step's work as src/runtime/step.ts encodes it. A tensor is six numbers (buffer, offset, rows, columns,
+// stride, half), a list of indices two (offset in the input, count), and anything else one. Absence starts with -1.
 // `input` and `output` are lent: their owner keeps them, untouched, until the outcome is reported.
 struct Program {
   size_t scratchFloats = 0;

@@ -17,6 +17,9 @@ struct Tensor {
   int rows = 0;
   int columns = 0;
   int stride = 0;
+  // Its elements are bf16, two to a float. `columns` counts elements, and `stride` still floats. Only operands that
+  // say "may be half" take it, and only on a backend that `takesHalves`.
+  bool half = false;
 
   DYNCTX_INLINE explicit operator bool() const { return data != nullptr; }
   DYNCTX_INLINE float* row(int index) const { return data + static_cast<std::ptrdiff_t>(index) * stride; }

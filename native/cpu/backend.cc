@@ -72,9 +72,11 @@ ChosenKernels chooseKernels(const BackendOptions& options) {
 // Every call finishes its work before it returns, so there is never anything to wait for.
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(ChosenKernels kernels, int threads) : workspace_(threads), kernels_(kernels) {}
+  explicit CpuBackend(const BackendOptions& options)
+      : kernels_(chooseKernels(options)), precision_(options.precision), workspace_(options.threads) {}
 
   bool isHost() const override { return true; }
+  bool takesHalves() const override { return precision_ == Precision::bf16; }
 
   void* allocate(size_t bytes, Memory /*memory*/) override { return allocateAligned(bytes); }
   void release(void* data, Memory /*memory*/) noexcept override { releaseAligned(data); }
@@ -113,8 +115,9 @@ class CpuBackend final : public Backend {
     });
   }
 
-  Workspace workspace_;
   ChosenKernels kernels_;
+  Precision precision_;
+  Workspace workspace_;
 };
 
 }  // namespace
@@ -135,7 +138,7 @@ std::unique_ptr<Backend> open(const BackendOptions& options) {
   if (options.threads < 1 || options.threads > kMostThreads) {
     throw Error::device("expected 1 to ", kMostThreads, " threads, got ", options.threads);
   }
-  return std::make_unique<CpuBackend>(chooseKernels(options), options.threads);
+  return std::make_unique<CpuBackend>(options);
 }
 
 }  // namespace dynctx::cpu

@@ -2,7 +2,7 @@
 
 // Words of one float, or of two bf16. Neither needs scaling.
 
-#include "cpu/simd.h"
+#include "cpu/storage.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
@@ -12,22 +12,20 @@ using Word = uint32_t;
 using Words = Bits;
 inline constexpr int kDepthPerWord = 2;
 
-// These three are in assembly because their intrinsics' types and headers vary between compilers.
+// These two are in assembly because their intrinsics' types and headers vary between compilers.
 DYNCTX_INLINE Floats multiplyAdd(Floats sum, Word left, Words right) {
   asm("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(Words{} + left), "v"(right));
   return sum;
-}
-
-DYNCTX_INLINE void encodeAlongDepth(Word* row, int depth, Floats values) {
-  Word __attribute__((vector_size(sizeof(Floats) / 2))) words;
-  asm("vcvtneps2bf16 %1, %0" : "=v"(words) : "v"(values));
-  store(row + depth / kDepthPerWord, words);
 }
 
 DYNCTX_INLINE Words encodeAcrossDepth(const Floats* rows) {
   Words words;
   asm("vcvtne2ps2bf16 %1, %2, %0" : "=v"(words) : "v"(zipLow(rows[0], rows[1])), "v"(zipHigh(rows[0], rows[1])));
   return words;
+}
+
+DYNCTX_INLINE void encodeAlongDepth(Word* row, int depth, Floats values) {
+  store(row + depth / kDepthPerWord, narrowed(values));
 }
 
 #else

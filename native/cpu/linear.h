@@ -7,8 +7,13 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 // Enough rows to repay fetching a panel from the last-level cache.
 inline constexpr int kLinearRows = 96;
 
+// Partial sums cannot wait in an output that is half.
+inline int passDepthOf(const Linear& op) {
+  return op.out.half ? op.input.columns : std::min(op.input.columns, kPassDepth);
+}
+
 inline void linearBlock(const Linear& op, const Panels& weights, Range rows, Range panels, Word* scratch) {
-  const int passes = ceilDiv(op.input.columns, kPassDepth);
+  const int passes = ceilDiv(op.input.columns, passDepthOf(op));
   const auto depthsOf = [&](int pass) { return Range{0, op.input.columns}.part(pass, passes, kBlock); };
   const Range nextRows = Range{rows.end, op.input.rows}.first(kLinearRows);
   const Tensor out = slice(op.out, rows, {0, op.out.columns});
@@ -37,7 +42,7 @@ inline void run(const Linear& op, Workspace& workspace) {
   const int tasksWanted = std::min(workspace.tasksFor(weightsRead / 2), 2 * threads);
   const int shares = std::min(ceilDiv(tasksWanted, blocks), weights.count());
 
-  const size_t wordsPerThread = size_t{kLinearRows} * rowStride(paddedWords(std::min(op.input.columns, kPassDepth)));
+  const size_t wordsPerThread = size_t{kLinearRows} * rowStride(paddedWords(passDepthOf(op)));
   Word* scratch = workspace.scratch.reserve<Word>(threads * wordsPerThread);
   workspace.pool.run(shares * blocks, [&](int task, int thread) {
     linearBlock(op, weights, Range{0, op.input.rows}.part(task % blocks, blocks, kTileRows),

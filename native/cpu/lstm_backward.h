@@ -17,7 +17,7 @@ inline BackwardRow locate(const LstmBackward& op, const Recurrence& recurrence, 
   const std::ptrdiff_t start = std::ptrdiff_t{patch.direction} * op.size();
   const int unit = patch.panel * kPanelWidth;
   const int token = recurrence.token(patch.direction, sequence, patch.step);
-  BackwardRow row{op.gates.row(op.sequences.sources[token]) + 4 * start + unit,
+  BackwardRow row{addressOf(op.gates, op.sequences.sources[token], 4 * start + unit),
                   op.cellGradient.row(sequence) + start + unit, op.cells.row(token) + start + unit,
                   op.stateGradient.row(token) + start + unit, nullptr};
   if (patch.step > 0) {
@@ -34,12 +34,13 @@ inline void retreat(const LstmBackward& op, const Recurrence& recurrence, const 
   static_assert(kPanelsAtOnce == 1);
   const int size = op.size();
   const int width = recurrence.weights(direction).width(panel);
+  const GateLayout inGates(op.gates, size);
 
   BackwardRow rows[kTileRows];
   for (int i = 0; i < sequences.size(); ++i) {
     const BackwardRow& row = rows[i] = locate(op, recurrence, patch, sequences.begin + i);
     // These arrive from main memory while the product runs.
-    for (std::ptrdiff_t gate = 0; gate < 4; ++gate) prefetch(row.gates + gate * size, width);
+    inGates.fetch(row.gates, width);
     prefetch(row.stateGradient, width);
     if (row.previousCell != nullptr) prefetch(row.previousCell, width);
   }
@@ -54,11 +55,11 @@ inline void retreat(const LstmBackward& op, const Recurrence& recurrence, const 
     const BackwardRow row = rows[i];
     for (int at = 0; at < width; at += kLanes) {
       Floats cellGradient = load(row.cellGradient + at);
-      const Gates<Floats> gradient = cellBackward<Math>(
-          loadGates(row.gates + at, size), row.previousCell != nullptr ? load(row.previousCell + at) : Floats{},
+      const Gates<Floats> gradient = cellBackward<ProductMath>(
+          inGates.read(row.gates, at), row.previousCell != nullptr ? load(row.previousCell + at) : Floats{},
           load(row.cell + at), load(row.stateGradient + at) + load(sums[i] + at), cellGradient);
       store(row.cellGradient + at, cellGradient);
-      storeGates(row.gates + at, size, gradient);
+      inGates.write(row.gates, at, gradient);
       const int unit = panel * kPanelWidth + at;
       encodeAlongDepth(previous[i], unit, gradient.input);
       encodeAlongDepth(previous[i], unit + size, gradient.forget);

@@ -12,7 +12,8 @@ DYNCTX_INLINE void prefetchNextStep(const LstmForward& op, const Recurrence& rec
   if (patch.step + 1 >= recurrence.length(sequence)) return;
   const int token = recurrence.token(patch.direction, sequence, patch.step + 1);
   const std::ptrdiff_t column = patch.direction * op.size() + patch.panel * kLanes;
-  prefetch(op.gates.row(op.sequences.sources[token]) + 4 * column, 4 * units);
+  prefetch(addressOf(op.gates, op.sequences.sources[token], 4 * column),
+           Storage(op.gates).floats(4 * std::ptrdiff_t{units}));
   prefetch(op.states.row(token) + column, units);
   prefetch(op.cells.row(token) + column, units);
 }
@@ -25,6 +26,8 @@ void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& p
   const std::ptrdiff_t size = op.size();
   const int unit = panel * kLanes;
   const std::ptrdiff_t column = direction * size + unit;
+  const GateLayout inGates(op.gates, op.size());
+  const GateLayout inSums(Tensor{}, kLanes);
 
   struct {
     float *gates, *state, *cell;
@@ -34,7 +37,7 @@ void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& p
     const int sequence = sequences.begin + i;
     const int token = recurrence.token(direction, sequence, step);
     auto& row = rows[i];
-    row = {op.gates.row(op.sequences.sources[token]) + 4 * size * direction + unit, op.states.row(token) + column,
+    row = {addressOf(op.gates, op.sequences.sources[token], 4 * size * direction + unit), op.states.row(token) + column,
            op.cells.row(token) + column, nullptr};
     if (step > 0) {
       row.previousCell = op.cells.row(recurrence.token(direction, sequence, step - 1)) + column;
@@ -42,7 +45,7 @@ void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& p
       row.previousCell = op.initialCells.row(sequence) + column;
     }
     // These arrive from main memory while the product runs.
-    for (int gate = 0; gate < 4; ++gate) prefetch(row.gates + gate * size, kLanes);
+    inGates.fetch(row.gates, kLanes);
     prefetch(row.state, kLanes);
     prefetch(row.cell, kLanes);
   }
@@ -61,11 +64,11 @@ void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& p
   for (int i = 0; i < sequences.size(); ++i) {
     prefetchNextStep(op, recurrence, patch, sequences.begin + i, panels * kLanes);
     for (int p = 0, at = 0; p < panels; ++p, at += kLanes) {
-      const Gates<Floats> recurrent = loadGates(sums[p][i], kLanes);
-      const Gates<Floats> projected = loadGates(rows[i].gates + at, size);
+      const Gates<Floats> recurrent = inSums.read(sums[p][i], 0);
+      const Gates<Floats> projected = inGates.read(rows[i].gates, at);
       const Gates<Floats> gates{projected.input + recurrent.input, projected.forget + recurrent.forget,
                                 projected.candidate + recurrent.candidate, projected.output + recurrent.output};
-      storeGates(sums[p][i], kLanes, activated<ProductMath>(gates));
+      inSums.write(sums[p][i], 0, activated<ProductMath>(gates));
     }
   }
 
@@ -73,10 +76,10 @@ void advance(const LstmForward& op, const Recurrence& recurrence, const Patch& p
   for (int i = 0; i < sequences.size(); ++i) {
     const auto row = rows[i];
     for (int p = 0, at = 0; p < panels; ++p, at += kLanes) {
-      const Gates<Floats> gates = loadGates(sums[p][i], kLanes);
+      const Gates<Floats> gates = inSums.read(sums[p][i], 0);
       Floats cell = row.previousCell != nullptr ? load(row.previousCell + at) : Floats{};
       const Floats state = advanceCell<ProductMath>(gates, cell);
-      if (op.training) storeGates(row.gates + at, size, gates);
+      if (op.training) inGates.write(row.gates, at, gates);
       store(row.cell + at, cell);
       store(row.state + at, state);
       encodeState(next[i], static_cast<int>(size), unit + at, state);

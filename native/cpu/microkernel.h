@@ -10,7 +10,7 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 inline constexpr int kTileRows = DYNCTX_TILE_ROWS;
 
 // For the activations that follow a product, which need be no finer than its operands.
-using ProductMath = std::conditional_t<kQuantized, CoarseMath, Math>;
+using ProductMath = std::conditional_t<kDepthPerWord == 1, Math, CoarseMath>;
 
 // out = left · right + addend, for a few rows and one panel. Each element is summed in order of depth, so its bits
 // do not depend on the shape of the tile that it falls in.

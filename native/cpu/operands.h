@@ -3,6 +3,7 @@
 // How products hold their operands: in 32-bit words, each one float, or two bf16 or four bytes that are neighbours in
 // depth, the dimension that is summed over.
 
+#include "cpu/storage.h"
 #include "cpu/workspace.h"
 
 #ifdef DYNCTX_INT8
@@ -31,7 +32,13 @@ inline int paddedWords(int depth) { return ceilDiv(depth, kBlock) * kBlock / kDe
 
 inline Rows encodeRows(Tensor from, Word* into) {
   const Rows to{into, paddedWords(from.columns)};
-  for (int row = 0; row < from.rows; ++row) encodeRow(to[row], from.row(row), from.columns);
+  for (int row = 0; row < from.rows; ++row) {
+    if (Storage(from).half) {
+      std::memcpy(to[row], from.row(row), to.words * sizeof(Word));
+    } else {
+      encodeRow(to[row], from.row(row), from.columns);
+    }
+  }
   return to;
 }
 

@@ -34,28 +34,39 @@ void activate(Tensor values) {
   }
 }
 
+DYNCTX_INLINE void narrow(Tensor values, Tensor out) {
+  const Storage storage(out);
+  for (int row = 0; row < out.rows; ++row) {
+    for (int column = 0; column < out.columns; column += kLanes) {
+      storage.write(addressOf(out, row, column), load(values.row(row) + column));
+    }
+  }
+}
+
 inline void multiply(const Pass& pass) {
   const int tiles = ceilDiv(pass.out.rows, kTileRows);
   // Each tile fetches a little of what is upcoming, so that main memory works alongside the arithmetic.
   const int fetchesPerTile = ceilDiv(pass.upcoming.rows, tiles * pass.panels.size());
   int fetched = 0;
+  const Storage storage(pass.out);
 
   for (int panel = pass.panels.begin; panel < pass.panels.end; ++panel) {
     const Range columns = pass.right.columnsOf({panel, panel + 1});
     for (int tile = 0; tile < tiles; ++tile) {
       const Range rows = Range{0, pass.out.rows}.part(tile, tiles);
       const Tensor out = slice(pass.out, rows, columns);
-      for (int row = 0; row < out.rows; ++row) prefetch(out.row(row), out.columns);
-      for (int i = 0; i < fetchesPerTile && fetched < pass.upcoming.rows; ++i) {
-        prefetch(pass.upcoming.row(fetched++), pass.upcoming.columns);
-      }
+      for (int row = 0; row < out.rows; ++row) prefetchRow(out, row);
+      for (int i = 0; i < fetchesPerTile && fetched < pass.upcoming.rows; ++i) prefetchRow(pass.upcoming, fetched++);
+      alignas(Floats) float whole[kTileRows][kPanelWidth];
+      const Tensor sums = storage.half ? Tensor{whole[0], out.rows, out.columns, kPanelWidth} : out;
       multiply(Tile{.left = pass.left.from(rows.begin),
                     .right = pass.right.at(panel, pass.firstDepth),
-                    .out = out,
+                    .out = sums,
                     .addend = pass.addend ? pass.addend.row(rows.begin) + columns.begin : nullptr,
                     .addendStride = pass.addend.stride});
-      if (pass.activation == Function::tanh) activate<Function::tanh>(out);
-      if (pass.activation == Function::relu) activate<Function::relu>(out);
+      if (pass.activation == Function::tanh) activate<Function::tanh>(sums);
+      if (pass.activation == Function::relu) activate<Function::relu>(sums);
+      if (storage.half) narrow(sums, out);
     }
   }
 }

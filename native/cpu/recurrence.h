@@ -8,16 +8,33 @@
 
 namespace dynctx::cpu::DYNCTX_TARGET {
 
-DYNCTX_INLINE Gates<Floats> loadGates(const float* from, std::ptrdiff_t spacing) {
-  return {load(from), load(from + spacing), load(from + 2 * spacing), load(from + 3 * spacing)};
-}
+// Where the four gates of a vector of units lie in a row.
+class GateLayout {
+ public:
+  GateLayout(const Tensor& gates, int size) : storage_(gates), spacing_(storage_.floats(size)) {}
 
-DYNCTX_INLINE void storeGates(float* to, std::ptrdiff_t spacing, const Gates<Floats>& gates) {
-  store(to, gates.input);
-  store(to + spacing, gates.forget);
-  store(to + 2 * spacing, gates.candidate);
-  store(to + 3 * spacing, gates.output);
-}
+  DYNCTX_INLINE Gates<Floats> read(const float* row, int unit) const {
+    const float* at = row + storage_.floats(unit);
+    return {storage_.read(at), storage_.read(at + spacing_), storage_.read(at + 2 * spacing_),
+            storage_.read(at + 3 * spacing_)};
+  }
+
+  DYNCTX_INLINE void write(float* row, int unit, const Gates<Floats>& gates) const {
+    float* at = row + storage_.floats(unit);
+    storage_.write(at, gates.input);
+    storage_.write(at + spacing_, gates.forget);
+    storage_.write(at + 2 * spacing_, gates.candidate);
+    storage_.write(at + 3 * spacing_, gates.output);
+  }
+
+  DYNCTX_INLINE void fetch(const float* row, int units) const {
+    for (int gate = 0; gate < 4; ++gate) prefetch(row + gate * spacing_, storage_.floats(units));
+  }
+
+ private:
+  Storage storage_;
+  std::ptrdiff_t spacing_;
+};
 
 // One step of one direction, for a tile's worth of sequences and the units of one panel, or of a few from it on.
 struct Patch {

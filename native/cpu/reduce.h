@@ -15,7 +15,7 @@ inline void run(const SumRows& op, Workspace& workspace) {
       const int end = std::min(first + kRowsAtOnce, values.rows);
       for (int column = columns.begin; column < columns.end; column += kLanes) {
         Floats sum{};
-        for (int row = first; row < end; ++row) sum += load(values.row(row) + column);
+        for (int row = first; row < end; ++row) sum += Storage(values).read(addressOf(values, row, column));
         addTo(op.out.data + column, sum);
       }
     }

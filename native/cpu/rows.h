@@ -2,7 +2,7 @@
 
 // Views of tensors, and arithmetic on whole rows.
 
-#include "cpu/simd.h"
+#include "cpu/storage.h"
 #include "cpu/workspace.h"
 
 namespace dynctx::cpu::DYNCTX_TARGET {
@@ -10,7 +10,7 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 inline int64_t floatsIn(const Tensor& tensor) { return int64_t{tensor.rows} * tensor.columns; }
 
 inline Tensor slice(const Tensor& tensor, Range rows, Range columns) {
-  return {tensor.row(rows.begin) + columns.begin, rows.size(), columns.size(), tensor.stride};
+  return {addressOf(tensor, rows.begin, columns.begin), rows.size(), columns.size(), tensor.stride, tensor.half};
 }
 
 inline Range groupOf(const Indices& offsets, int group) { return {offsets[group], offsets[group + 1]}; }
@@ -41,8 +41,12 @@ inline float dot(const float* left, const float* right, int size) {
 }
 
 // A block of floats is one cache line.
-DYNCTX_INLINE void prefetch(const float* row, int size) {
-  for (int column = 0; column < size; column += kBlock) __builtin_prefetch(row + column);
+DYNCTX_INLINE void prefetch(const float* row, std::ptrdiff_t size) {
+  for (std::ptrdiff_t column = 0; column < size; column += kBlock) __builtin_prefetch(row + column);
+}
+
+DYNCTX_INLINE void prefetchRow(const Tensor& tensor, int row) {
+  prefetch(tensor.row(row), Storage(tensor).floats(tensor.columns));
 }
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

@@ -63,7 +63,7 @@ export class LstmPass {
     this.directions = recurrent.outputs.size / (4 * recurrent.inputs.size);
     this.axis = recurrent.inputs.times(this.directions);
     const kept = waveSizes.reduce((rows, size) => (training ? rows + size : Math.max(rows, size)), 0);
-    this.gates = step.scratch(inputs.rows, input.outputs.padded);
+    this.gates = step.halfScratch(inputs.rows, input.outputs.padded);
     this.states = new Variable(tape, step.scratch(kept, this.axis.padded), this.axis, training);
     this.cells = step.scratch(kept, this.axis.padded);
     tape.onBackward(() => this.backwardToRecurrent());
@@ -78,15 +78,29 @@ export class LstmPass {
     if (training) this.tokensKept += rows.count;
     this.waves.push(wave);
     const states = rows.count === this.states.rows ? this.states : this.states.sliceRows(rows);
-    const shared = { offsets, sources, gates, cells: this.cells.sliceRows(rows), initialCells: initial?.cell.value };
-    const initialStates = initial?.hidden.value;
-    step.run("lstmForward", { ...shared, packed: recurrent.packed, initialStates, states: states.value, training });
+    const [cells, initialCells] = [this.cells.sliceRows(rows), initial?.cell.value];
+    // Spelt out twice, since V8 makes a new hidden class for each object that starts with a spread.
+    step.run("lstmForward", {
+      offsets,
+      sources,
+      gates,
+      cells,
+      initialCells,
+      packed: recurrent.packed,
+      initialStates: initial?.hidden.value,
+      states: states.value,
+      training,
+    });
 
     let lastCells: Variable | undefined;
     tape.onBackward(() => {
       const cellGradient = lastCells?.gradient ?? step.zeros(offsets.length - 1, axis.padded);
       step.run("lstmBackward", {
-        ...shared,
+        offsets,
+        sources,
+        gates,
+        cells,
+        initialCells,
         packed: recurrent.transposedOn(tape),
         stateGradient: states.gradient,
         cellGradient,
@@ -96,7 +110,7 @@ export class LstmPass {
     });
     const last = (): LstmState => {
       lastCells = buffer(tape, offsets.length - 1, axis);
-      this.copyEnds(shared.cells, offsets, lastCells.value);
+      this.copyEnds(cells, offsets, lastCells.value);
       return { hidden: this.lastHidden(states, offsets), cell: lastCells };
     };
     return { states, last };

@@ -10,7 +10,7 @@ import {
   type Program,
 } from "./addon.js";
 import { misuse } from "./misuse.js";
-import { type Encodings, encodingsOf, FIRST_LASTING_BUFFER, Step } from "./step.js";
+import { type Encodings, encodingsOf, FIRST_LASTING_BUFFER, recycle, Step } from "./step.js";
 import { Tensor } from "./tensor.js";
 
 export interface DeviceSettings {
@@ -75,25 +75,13 @@ export class Device {
 
   /** Records a step and queues it at once. Resolves to the contents of the tensors that `record` returns. */
   async run(record: (step: Step) => readonly Tensor[]): Promise<Float32Array[]> {
-    this.checkOpen();
-    if (this.recording) throw misuse("run", "one step at a time on a device", "one that began inside another");
-    const step = new Step(this, this.encodings);
-    let results: readonly Tensor[];
-    this.recording = true;
-    try {
-      results = record(step);
-    } finally {
-      step.finished = true;
-      this.recording = false;
-    }
-    this.checkOpen(); // `record` may have closed it
-    const program = step.encode(this.allocations, results);
+    const { program, sizes } = this.programOf(record);
     this.native.submit(program);
     this.allocations = [];
     await this.nextOutcome(program);
-    step.recycle();
+    recycle(program);
     let end = 0;
-    return results.map(({ size }) => {
+    return sizes.map((size) => {
       end += size;
       return program.output.subarray(end - size, end);
     });
@@ -117,6 +105,23 @@ export class Device {
       this.native.close();
     }
     await this.closing;
+  }
+
+  /** It gives no tensor back, so the step and all that it recorded are garbage before the device is done. */
+  private programOf(record: (step: Step) => readonly Tensor[]): { program: Program; sizes: number[] } {
+    this.checkOpen();
+    if (this.recording) throw misuse("run", "one step at a time on a device", "one that began inside another");
+    const step = new Step(this, this.encodings);
+    let results: readonly Tensor[];
+    this.recording = true;
+    try {
+      results = record(step);
+    } finally {
+      step.finished = true;
+      this.recording = false;
+    }
+    this.checkOpen(); // `record` may have closed it
+    return { program: step.encode(this.allocations, results), sizes: results.map(({ size }) => size) };
   }
 
   private checkOpen(): void {

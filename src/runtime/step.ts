@@ -20,6 +20,12 @@ const spareStaging: Int32Array[] = [];
 const MOST_SPARE = 4;
 const LARGEST_SPARE = 1 << 22;
 
+/** Passes a program's input memory on to a later step. The device must have finished with it. */
+export function recycle({ input }: Program): void {
+  const staging = new Int32Array(input.buffer);
+  if (spareStaging.length < MOST_SPARE && staging.length <= LARGEST_SPARE) spareStaging.push(staging);
+}
+
 interface Encoding {
   readonly code: number;
   readonly fields: readonly { readonly name: string; readonly kind: Signature["kinds"][number] }[];
@@ -83,6 +89,14 @@ export class Step {
     return new Tensor(this, FIRST_BLOCK - this.arena.add(alignedSize(rows * columns)), 0, rows, columns);
   }
 
+  /** The same, but in bf16 where the device has that for the operands that native/core/ops.h says may be half. */
+  halfScratch(rows: number, columns: number): Tensor {
+    const { backend, precision } = this.device.settings;
+    if (backend !== "cpu" || precision !== "bf16") return this.scratch(rows, columns);
+    const { buffer, stride } = this.scratch(rows, columns / 2);
+    return new Tensor(this, buffer, 0, rows, columns, stride, true);
+  }
+
   zeros(rows: number, columns: number): Tensor {
     return new Tensor(this, ZEROED, this.take(ZEROED, rows * columns), rows, columns);
   }
@@ -135,25 +149,24 @@ export class Step {
     const reads = ops.splice(firstRead);
     const input = this.stagedInput();
     for (const [values, offset] of this.inputs) input.set(values, offset);
+    const encoded = new Float64Array(ops);
+    // Every tensor points to its step, and V8 may take some for long-lived. They must not keep all this alive.
+    this.inputs.clear();
+    ops.length = 0;
     return {
       scratchFloats,
       zeroedFloats: this.used[ZEROED],
       input,
       allocations: new Float64Array(allocations),
       writes: new Float64Array(this.writes),
-      ops: new Float64Array(ops),
+      ops: encoded,
       reads: new Float64Array(reads),
       output: outputFor(results),
     };
   }
 
-  /** Passes its input's memory on to a later step. The device must have finished with it. */
-  recycle(): void {
-    if (spareStaging.length < MOST_SPARE && this.staging.length <= LARGEST_SPARE) spareStaging.push(this.staging);
-  }
-
   private pushTensor(op: string, numbers: number[], tensor: Tensor): void {
-    const { owner, buffer, offset, rows, columns, stride } = tensor;
+    const { owner, buffer, offset, rows, columns, stride, half } = tensor;
     if (owner !== this && owner !== this.device && tensor !== ABSENT) {
       throw misuse(
         op,
@@ -165,7 +178,7 @@ export class Step {
       this.arena.use(FIRST_BLOCK - buffer);
       this.unplaced.push(numbers.length);
     }
-    numbers.push(buffer, offset, rows, columns, stride);
+    numbers.push(buffer, offset, rows, columns, stride, half ? 1 : 0);
   }
 
   /** Turns every use of a block into one of the scratch buffer, and returns that buffer's size. */

@@ -15,6 +15,8 @@ export class Tensor {
     readonly rows: number,
     readonly columns: number,
     readonly stride: number = columns,
+    /** Its elements are bf16, two to a float. The offset and the stride still count floats. */
+    readonly half: boolean = false,
   ) {}
 
   get size(): number {
@@ -22,11 +24,13 @@ export class Tensor {
   }
 
   sliceRows({ start, count }: Range): Tensor {
-    return new Tensor(this.owner, this.buffer, this.offset + start * this.stride, count, this.columns, this.stride);
+    const { owner, buffer, offset, columns, stride, half } = this;
+    return new Tensor(owner, buffer, offset + start * stride, count, columns, stride, half);
   }
 
   sliceColumns({ start, count }: Range): Tensor {
-    return new Tensor(this.owner, this.buffer, this.offset + start, this.rows, count, this.stride);
+    const { owner, buffer, offset, rows, stride, half } = this;
+    return new Tensor(owner, buffer, offset + (half ? start / 2 : start), rows, count, stride, half);
   }
 
   /** Its rows, a few at a time. */

@@ -95,6 +95,8 @@ void addProductRefusals(std::vector<Test>& tests) {
   product("with stride 56", [](Linear& op) { op.out.stride = 56; });
   product("at an odd address", [](Linear& op) { op.bias.data += 4; });
   product("neither bias nor activation with accumulate", [](Linear& op) { op.accumulate = true; });
+  product("bias in float32, got bf16", [](Linear& op) { op.bias.half = true; });
+  product("out in float32 with accumulate", [](Linear& op) { op.out.half = op.accumulate = true; });
   product("identity, tanh or relu", [](Linear& op) { op.activation = Function::sigmoid; });
 
   const Refusals<WeightGradient> gradient{tests, weightGradient({3, 32, 48})};

@@ -31,6 +31,7 @@ const Solved& solve(const Case& which, Spacing spacing) {
 
 // In int8 the other ops are those of fp32, and in the block family those of the general one.
 bool hasOwnKernels(const Variant& variant, const Case& which) {
+  if (which.hasHalves) return variant.device.name == "cpu" && variant.precision == Precision::bf16;
   if (variant.precision == Precision::int8) return which.op == "linear" || which.op == "lstmForward";
   return variant.kernels != "block" || which.op.starts_with("lstm");
 }

@@ -18,7 +18,8 @@ onEachBackend((settings) => {
     withDevice(settings, async (device) => {
       const before = await probe(device);
       const tooLarge = device.run((step) => {
-        step.scratch(2 ** 25, 2 ** 25);
+        const out = step.scratch(2 ** 25, 2 ** 25);
+        step.run("multiplyAdd", { left: out, scale: 2, out });
         return [];
       });
       await expect(tooLarge).rejects.toMatchObject({

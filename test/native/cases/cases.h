@@ -18,7 +18,17 @@ struct Case {
   std::string details;
   std::function<void(Fixture&)> build;
   bool hasGradient = false;  // the fixture lists seeds and derivatives
+  bool hasHalves = false;
 };
+
+// The same with one operand stored in bf16.
+inline Case inHalves(const Case& which, const char* operand) {
+  const auto build = [=](Fixture& f) {
+    which.build(f);
+    f.halve(operand);
+  };
+  return {.op = which.op, .details = which.details + " half " + operand, .build = build, .hasHalves = true};
+}
 
 // Names an option of a case, if it is on.
 inline const char* when(bool on, const char* words) { return on ? words : ""; }

@@ -122,6 +122,26 @@ void addRowOps(Table& table) {
        gather({.d = k300, .groups = {1, 3000, 0, 2}, .sources = 500})});
 }
 
+void addHalves(Table& table) {
+  for (const ProductShape& shape : {ProductShape{.rows = 7, .inputs = k52, .outputs = 80, .bias = true},
+                                    ProductShape{.rows = 101, .inputs = 1040, .outputs = 48, .bias = true}}) {
+    add(table.small,
+        {inHalves(linear(shape), "input"), inHalves(linear(shape), "out"),
+         inHalves(weightGradient(shape), "outputGradient"), inHalves(sumRows(shape.rows, shape.outputs), "values")});
+  }
+  add(table.medium,
+      {inHalves(linear({.rows = 21, .inputs = 8 * k300, .outputs = k300, .transposed = true, .accumulate = true}),
+                "input"),
+       inHalves(weightGradient({1500, 48, 4 * k52}), "outputGradient")});
+  for (const LstmShape& shape :
+       {LstmShape{k52, {5, 3, 3, 1}}, LstmShape{.d = 16, .sequences = {4, 1}, .directions = 1, .initial = true},
+        LstmShape{.d = 80, .sequences = Groups::sentences(19, 5), .initial = true}}) {
+    add(table.small, {inHalves(lstmForward(shape), "gates"), inHalves(lstmBackward(shape), "gates")});
+  }
+  add(table.small, {inHalves(lstmForward({.d = 48, .sequences = {6, 4, 1}, .training = false}), "gates")});
+  add(table.medium, {inHalves(lstmBackward({.d = k300, .sequences = {5, 2}, .directions = 1}), "gates")});
+}
+
 void addLstm(Table& table) {
   const auto both = [](std::vector<Case>& cases, const LstmShape& shape) {
     add(cases, {lstmForward(shape), lstmBackward(shape)});
@@ -278,6 +298,7 @@ Table testCases() {
   addElementwise(table);
   addRowOps(table);
   addLstm(table);
+  addHalves(table);
   addSoftmaxes(table);
   addDenseAttention(table);
   addWords(table);

@@ -12,6 +12,13 @@ namespace {
 
 constexpr size_t kGuard = size_t{16} * kBlock;
 
+template <class Visit>
+void forEachField(std::vector<Op>& ops, const Visit& visit) {
+  for (Op& op : ops) {
+    std::visit([&](auto& which) { std::apply([&](auto&... fields) { (visit(fields), ...); }, which.fields()); }, op);
+  }
+}
+
 }  // namespace
 
 Extent operator*(int repeats, Extent extent) {
@@ -81,6 +88,17 @@ Tensor Fixture::pack(const Tensor& weight, Layout layout) {
   return packed;
 }
 
+void Fixture::halve(std::string_view name) {
+  const auto buffer = std::ranges::find(buffers_, name, &Buffer::name);
+  if (buffer == buffers_.end()) throw std::logic_error("a fixture lacks the operand to halve");
+  buffer->tensor.half = true;
+  transform(buffer->tensor,
+            [](float value) { return std::bit_cast<float>(std::bit_cast<uint32_t>(value) & 0xffff0000U); });
+  forEachField(ops, [&]<class Field>(Field& field) {
+    if constexpr (std::is_same_v<Field, Tensor>) field.half = field.half || field.data == buffer->tensor.data;
+  });
+}
+
 size_t Fixture::bufferOf(const Tensor& view) const {
   const std::less<const float*> before;
   for (size_t i = 0; i < buffers_.size(); ++i) {
@@ -111,9 +129,7 @@ std::vector<Op> Fixture::opsAt(float* image) const {
     }
   };
   std::vector<Op> copies = ops;
-  for (Op& op : copies) {
-    std::visit([&](auto& which) { std::apply([&](auto&... fields) { (relocate(fields), ...); }, which.fields()); }, op);
-  }
+  forEachField(copies, relocate);
   return copies;
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/ops.h"
@@ -72,6 +73,8 @@ class Fixture {
   Indices indices(const char* name, std::vector<int32_t> list);
   // Adds the op that packs a weight.
   Tensor pack(const Tensor& weight, Layout layout);
+  // Rounds the operand of this name to bf16, and makes it half in the ops so far. Here it still has a cell an element.
+  void halve(std::string_view name);
 
   const std::deque<Buffer>& buffers() const { return buffers_; }
   size_t bufferOf(const Tensor& view) const;
