@@ -15,10 +15,10 @@ export function layerNorm(given: Variable, epsilon = 1e-5): Variable {
   if (checkFinite("layerNorm", "epsilon", epsilon) < 0) throw misuse("layerNorm", "an epsilon from 0 up", epsilon);
   const input = conformed(given, tape.axisOf(given.columns));
   const out = step.scratch(input.rows, input.axis.padded);
-  const shared = { out, size: input.columns, inverseDeviations: step.scratch(input.rows, 1) };
-  step.run("layerNormForward", { ...shared, input: input.value, epsilon });
+  const [size, inverseDeviations] = [input.columns, step.scratch(input.rows, 1)];
+  step.run("layerNormForward", { out, size, inverseDeviations, input: input.value, epsilon });
   return tape.result(out, input.axis, [input], (outGradient) =>
-    step.run("layerNormBackward", { ...shared, outGradient, ...input.claimGradient() }),
+    step.run("layerNormBackward", { out, size, inverseDeviations, outGradient, ...input.claimGradient() }),
   );
 }
 

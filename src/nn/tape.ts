@@ -103,7 +103,7 @@ export class Tape {
     this.loss = loss;
     const out = loss.gradient.sliceColumns({ start: 0, count: 1 });
     this.step.run("multiplyAdd", { left: this.step.constant(ONE), scale: 1, addend: out, out });
-    for (const entry of this.entries.toReversed()) entry();
+    for (let entry = this.entries.pop(); entry; entry = this.entries.pop()) entry();
   }
 
   private upload(op: string, data: Float32Array, columns: number): Tensor {
