@@ -6,8 +6,16 @@ import type { Tensor } from "../runtime/tensor.js";
 import { squaredNorm } from "./norm.js";
 
 const MOMENTUM = 0.95;
-/** Five rounds of X ← (a + b X Xᵀ + c (X Xᵀ)²) X, a Newton–Schulz iteration. */
-const [ROUNDS, A, B, C] = [5, 3.4445, -4.775, 2.0315];
+/**
+ * The rounds of a Newton–Schulz iteration, X ← (a + b X Xᵀ + c (X Xᵀ)²) X. Each has the minimax coefficients for what
+ * those before it leave, so that four take every singular value from 0.003 to 1.02 to within a quarter of 1.
+ */
+const ROUNDS = [
+  [7.9431, -21.1577, 14.7878],
+  [3.8799, -2.6464, 0.4736],
+  [3.5067, -2.5287, 0.4834],
+  [2.5468, -1.8245, 0.4104],
+] as const;
 const LEAST_NORM = 1e-7;
 
 export interface MuonMatrix {
@@ -38,12 +46,16 @@ export function muonUpdate(step: Step, matrix: MuonMatrix, rate: number, clippin
   // Clipping to a tiny norm and scaling up divides by the norm, without a trip to the host.
   const unit = { partials: squaredNorm(step, [ahead], 1), clip: LEAST_NORM, rate: -1 / LEAST_NORM };
   step.run("update", { rule: Rule.sgd, weights: direction, gradient: ahead, ...unit });
-  const left = orthogonalized(step, direction, ahead);
-  step.run("multiplyAdd", { left, scale: -0.2 * Math.sqrt(Math.max(...shape)) * rate, addend: weights, out: weights });
+  const [left, factor] = orthogonalized(step, direction, ahead);
+  const scale = -0.2 * Math.sqrt(Math.max(...shape)) * rate * factor;
+  step.run("multiplyAdd", { left, scale, addend: weights, out: weights });
 }
 
-/** It works in the two tensors by turns, with the Gram matrix of the shorter side. */
-function orthogonalized(step: Step, start: Tensor, spare: Tensor): Tensor {
+/**
+ * It works in the two tensors by turns, with the Gram matrix of the shorter side. X is kept as a tensor times a factor,
+ * which takes up each round's a.
+ */
+function orthogonalized(step: Step, start: Tensor, spare: Tensor): [Tensor, number] {
   const { rows, columns } = start;
   const size = Math.min(rows, columns);
   const [gram, polynomial, packedSquare] = [0, 1, 2].map(() => step.scratch(size, size));
@@ -60,28 +72,27 @@ function orthogonalized(step: Step, start: Tensor, spare: Tensor): Tensor {
     step.run("pack", { weight, packed: into, layout });
     step.run("linear", { input, packed: into, out, accumulate });
   };
-  let [x, next] = [start, spare];
-  for (let round = 0; round < ROUNDS; round++) {
+  let [x, next, factor] = [start, spare, 1];
+  for (const [a, b, c] of ROUNDS) {
     if (rows <= columns) {
       multiply(x, x, Layout.plain, packed, gram);
     } else {
       step.run("multiplyAdd", { left: identity, scale: 0, out: gram });
       step.run("weightGradient", { outputGradient: x, input: x, out: gram });
     }
-    step.run("multiplyAdd", { left: gram, scale: B / C, out: polynomial });
+    step.run("multiplyAdd", { left: gram, scale: b / c / factor ** 2, out: polynomial });
     multiply(gram, gram, Layout.transposed, packedSquare, polynomial, true);
-    step.run("multiplyAdd", { left: polynomial, scale: C, addend: identity, out: polynomial });
+    step.run("multiplyAdd", { left: polynomial, scale: (c / a) * factor ** 4, addend: identity, out: polynomial });
     if (rows <= columns) multiply(polynomial, x, Layout.transposed, packed.reshape(rows), next);
     else multiply(x, polynomial, Layout.transposed, packedSquare, next);
-    [x, next] = [next, x];
+    [x, next, factor] = [next, x, factor * a];
   }
-  return x;
+  return [x, factor];
 }
 
-/** Times the iteration's first coefficient. */
 function identityOf(size: number): Float32Array {
   const matrix =
-    identities.get(size) ?? Float32Array.from({ length: size * size }, (_, at) => (at % (size + 1) ? 0 : A));
+    identities.get(size) ?? Float32Array.from({ length: size * size }, (_, at) => (at % (size + 1) ? 0 : 1));
   identities.set(size, matrix);
   return matrix;
 }

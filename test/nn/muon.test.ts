@@ -1,4 +1,4 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import * as nn from "../../src/nn/index.js";
 import { Random } from "../../src/random.js";
 import { onEachBackend } from "../support/backends.js";
@@ -14,10 +14,15 @@ const times = (a: Matrix, b: Matrix, columns = transposed(b)): Matrix =>
 
 function orthogonalized(flat: Vector, columns: number): Vector {
   let x: Matrix = Plain.of(scale(flat, 1 / Math.sqrt(dot(flat, flat))), columns).data;
-  for (const _ of range(5)) {
+  for (const [a, b, c] of [
+    [7.9431, -21.1577, 14.7878],
+    [3.8799, -2.6464, 0.4736],
+    [3.5067, -2.5287, 0.4834],
+    [2.5468, -1.8245, 0.4104],
+  ]) {
     const once = times(times(x, transposed(x)), x);
     const twice = times(times(x, transposed(x)), once);
-    x = x.map((row, at) => [scale(row, 3.4445), scale(once[at], -4.775), scale(twice[at], 2.0315)].reduce(add));
+    x = x.map((row, at) => [scale(row, a), scale(once[at], b), scale(twice[at], c)].reduce(add));
   }
   return x.flat();
 }
@@ -83,4 +88,11 @@ onEachBackend(({ backend }) => {
       }
     }
   });
+});
+
+test("the iteration brings singular values from 0.003 up to within a quarter of 1", () => {
+  for (const small of [0.003, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7]) {
+    const [first, , , second] = orthogonalized([small, 0, 0, Math.sqrt(1 - small ** 2)], 2);
+    expect(Math.max(Math.abs(first - 1), Math.abs(second - 1))).toBeLessThan(0.25);
+  }
 });
