@@ -10,8 +10,10 @@
 namespace dynctx::cpu {
 namespace {
 
-// About the cost of a sleep and a wake: long enough to bridge two ops, short enough not to starve a shared core.
-constexpr std::chrono::microseconds kSpinTime{60};
+// The caller keeps its core while it spins, so it spins for no more than the cost of a sleep and a wake.
+constexpr std::chrono::microseconds kCallerSpinTime{60};
+// A helper gives way while it spins, and so can afford to wait while JavaScript builds the next small step.
+constexpr std::chrono::microseconds kHelperSpinTime{400};
 
 }  // namespace
 
@@ -32,8 +34,8 @@ bool ThreadPool::Share::claim(bool fromFront, int& index) {
 }
 
 template <class Condition>
-void ThreadPool::Signal::await(const Condition& holds, void (*pause)()) {
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+void ThreadPool::Signal::await(const Condition& holds, std::chrono::microseconds spinTime, void (*pause)()) {
+  const auto deadline = std::chrono::steady_clock::now() + spinTime;
   do {
     if (holds()) return;
     pause();
@@ -70,7 +72,7 @@ void ThreadPool::distribute(int count, Job job) {
   ++jobsPosted_;
   posted_.notify();
   work(0);
-  finished_.await([this] { return unfinished_ == 0; }, relax);
+  finished_.await([this] { return unfinished_ == 0; }, kCallerSpinTime, relax);
 }
 
 void ThreadPool::work(int thread) {
@@ -88,7 +90,7 @@ void ThreadPool::serve(int thread) {
   for (uint64_t seen = 0; !stopping_;) {
     // An idle helper gives way to any thread that wants its core. The caller keeps its own, since every job starts
     // there.
-    posted_.await([&] { return jobsPosted_ != seen || stopping_; }, [] { std::this_thread::yield(); });
+    posted_.await([&] { return jobsPosted_ != seen || stopping_; }, kHelperSpinTime, [] { std::this_thread::yield(); });
     seen = jobsPosted_;
     work(thread);
   }

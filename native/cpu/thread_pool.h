@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -53,7 +54,7 @@ class ThreadPool {
   class alignas(kFalseSharingBytes) Signal {
    public:
     template <class Condition>
-    void await(const Condition& holds, void (*pause)());
+    void await(const Condition& holds, std::chrono::microseconds spinTime, void (*pause)());
     void notify();
 
    private:
