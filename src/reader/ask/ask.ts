@@ -2,7 +2,7 @@
 
 import type { ClozeSet } from "../../data/cloze/load.js";
 import type { Id } from "../../data/cloze/record.js";
-import type { SpanSet } from "../../data/questions/load.js";
+import { askedIn, type SpanSet } from "../../data/questions/load.js";
 import { throwIfAborted } from "../../errors.js";
 import { checkLimit, InputError, located } from "../../io/input.js";
 import { LIMITS } from "../../io/limits.js";
@@ -78,14 +78,11 @@ export async function askSpan(
   id: Id | undefined,
   options: AskOptions,
 ): Promise<Reply> {
-  for (const { context, questions } of set.passages) {
-    const asked = questions.find((one) => (id === undefined ? one.place === 0 : `${one.id}` === `${id}`));
-    if (!asked) continue;
-    const replied = await askText(model, context, asked.question, options);
-    // An answer that matches any right one, as `answer` judges it, is the one expected.
-    const right = asked.answers.map(({ text }) => text);
-    const isMet = right.length > 0 && matchOf(replied.answer, right).exact === 1;
-    return { ...replied, expected: isMet ? replied.answer : (right.at(0) ?? null) };
-  }
-  throw noSuchQuestion(set.name, id);
+  const asked = askedIn(set).find((one) => id === undefined || `${one.id}` === `${id}`);
+  if (!asked) throw noSuchQuestion(set.name, id);
+  const replied = await askText(model, asked.context, asked.question, options);
+  // An answer that matches any right one, as `answer` judges it, is the one expected.
+  const right = asked.answers.map(({ text }) => text);
+  const isMet = right.length > 0 && matchOf(replied.answer, right).exact === 1;
+  return { ...replied, expected: isMet ? replied.answer : (right.at(0) ?? null) };
 }

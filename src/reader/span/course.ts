@@ -41,6 +41,9 @@ async function loadData(
   if (unlabelled) {
     throw invalidData(`${valid?.name}: question "${unlabelled.id}" has no answer. Validating needs one for each.`);
   }
+  if (valid?.questionCount === 0) {
+    throw invalidData(`${valid.name}: no answer is in its context. Validating needs some that are.`);
+  }
   const set = await loadSpanQuestions(train, { signal, quoting });
   const usable = set.passages.map((passage) => ({
     ...passage,

@@ -6,8 +6,23 @@ import type { Tokens } from "./tokens.js";
 const LONGEST_ANSWER = 30;
 /** What a span without a letter or digit loses. The network sees too few tables and addresses to know better. */
 const MARKS_ALONE = 10;
-/** The tokeniser cuts these up, and a part of one is no answer: an address, a link, a version, a telephone number. */
-const WHOLE = /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|https?:\/\/[^\s<>()]*[\w/]|\bv\d+(?:\.\d+)+|\b(?:\d{3}-){1,2}\d{4}\b/g;
+/** The tokeniser cuts these up, and a part of one is no answer. */
+const WHOLES = {
+  address: /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/,
+  link: /https?:\/\/[^\s<>()]*[\w/]/,
+  version: /\bv\d+(?:\.\d+)+/,
+  telephone: /\b(?:\d{3}-){1,2}\d{4}\b/,
+  // Any ending would also take in two sentences without a space between them.
+  fileOrHost:
+    /\b\w[\w./-]*\.(?:[cm]?[jt]sx?|json|ya?ml|toml|xml|html?|md|txt|[ct]sv|pdf|docx?|xlsx?|py|sh|log|com|org|net|io)\b/,
+  identifier: /\b[A-Za-z\d]+(?:_[A-Za-z\d]+)+\b/,
+};
+const WHOLE = new RegExp(
+  Object.values(WHOLES)
+    .map(({ source }) => source)
+    .join("|"),
+  "g",
+);
 /** How far from a span such a whole is sought. */
 const REACH = 200;
 

@@ -45,6 +45,10 @@ test.each([
   ["Run `npm i` now", "Run `npm i", "Run `npm i`"],
   ["(Say sixty (60) days)", "sixty (60", "sixty (60)"],
   ["(Say sixty days)", "sixty days", "sixty days"],
+  ["It needs Node.js 20.", "js 20", "Node.js 20"],
+  ["Edit src/app.config.json.", "app", "src/app.config.json"],
+  ["Set MAX_RETRIES to 3", "RETRIES", "MAX_RETRIES"],
+  ["It was great.it works", "great", "great"],
   ["In 1914-1918, war", "1918", "1918"],
 ])("a part of a whole grows into it: %s", (text, part, whole) => {
   const { start, end } = uncut(text, { start: text.indexOf(part), end: text.indexOf(part) + part.length });
