@@ -1,14 +1,17 @@
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { loadQuestions } from "dynctx";
+import { loadQuestions, loadReader, loadSpanQuestions, trainReader } from "dynctx";
+import { Dice } from "./dice.js";
 import { generatePassages } from "./generate.js";
+import { generateSquad } from "./generate-spans.js";
 import { ROOT, scratchFolder } from "./processes.js";
 import { rateOf } from "./rates.js";
 import { readerPasses } from "./reader-passes.js";
 import { type Column, formatTable, whole } from "./table.js";
 
 const PASSAGES = 2000;
-const TURNS = 9;
+const [TURNS, SPAN_TURNS] = [9, 3];
 // These many threads get batches as large as a GPU's, and d changes nothing on the host.
 const SETUP = { device: "cpu", precision: "fp32", threads: 32, dim: 32, turns: TURNS } as const;
 const WORK = [
@@ -43,7 +46,7 @@ function skipOps(): void {
   };
 }
 
-async function* timeAll(scratch: string): AsyncGenerator<Line> {
+async function* timeCloze(scratch: string): AsyncGenerator<Line> {
   const data = await loadQuestions(generatePassages(PASSAGES, 1));
   for (const variant of ["full", "matched"] as const) {
     const model = join(scratch, `${variant}.safetensors`);
@@ -61,6 +64,23 @@ async function* timeAll(scratch: string): AsyncGenerator<Line> {
   }
 }
 
+async function* timeSpans(scratch: string): AsyncGenerator<Line> {
+  const path = join(scratch, "squad.json");
+  writeFileSync(path, JSON.stringify(generateSquad(new Dice(1), PASSAGES)));
+  const data = await loadSpanQuestions(path);
+  const { device, precision, threads, dim } = SETUP;
+  for (const { name, batch } of WORK.filter(({ work }) => work === "train")) {
+    const options = { device, precision, threads, dim, batch, epochs: 1 + SPAN_TURNS };
+    const { reader, epochs } = await trainReader({ train: path, ...options });
+    await reader.dispose();
+    yield { variant: "span", work: name, speeds: epochs.map((epoch) => epoch.trainQuestionsPerSecond) };
+  }
+  await using reader = await loadReader(undefined, { device, precision, threads });
+  const speeds: number[] = [];
+  while (speeds.length <= SPAN_TURNS) speeds.push((await reader.evaluate(data)).questionsPerSecond);
+  yield { variant: "span", work: "Answering", speeds };
+}
+
 const COLUMNS: readonly Column<Line>[] = [
   { title: "Variant", isText: true, cell: ({ variant }) => variant },
   { title: "Work", isText: true, cell: ({ work }) => work },
@@ -69,5 +89,9 @@ const COLUMNS: readonly Column<Line>[] = [
 
 skipOps();
 const lines: Line[] = [];
-for await (const line of timeAll(scratchFolder())) lines.push(line);
-console.log(formatTable(COLUMNS, lines, [`${PASSAGES} generated passages; medians of ${TURNS} passes`]));
+for (const time of [timeCloze, timeSpans]) for await (const line of time(scratchFolder())) lines.push(line);
+console.log(
+  formatTable(COLUMNS, lines, [
+    `${PASSAGES} generated passages; medians of ${TURNS} passes, or ${SPAN_TURNS} for span`,
+  ]),
+);
