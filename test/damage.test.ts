@@ -75,7 +75,9 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
       return { ...program, input: program.input.slice() }; // later steps reuse its memory
     });
     onTestFinished(() => encode.mockRestore());
-    await (await train({ epochs: 1, device: "cpu" })).model.dispose();
+    const { model } = await train({ epochs: 1, device: "cpu" });
+    const { precision } = model.device;
+    await model.dispose();
     const programs: Program[] = encode.mock.results.map(({ value }) => value);
     const longest = Math.max(...programs.map(({ ops }) => ops.length));
     const first = programs.findIndex(({ ops }) => ops.length > longest / 2);
@@ -86,7 +88,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
       fc.constantFrom(0, -1, 0.5, 999, 2 ** 31 - 2, -(2 ** 31), 2 ** 53, Number.NaN).map((value) => () => value),
     );
     const cases = fc.tuple(fc.constantFrom("ops", "input"), fc.nat(), change);
-    await withDevice(CPU, async (device) => {
+    await withDevice({ ...CPU, precision }, async (device) => {
       const submit = (program: Program) => {
         encode.mockReturnValueOnce(program);
         return device.run(() => []);
