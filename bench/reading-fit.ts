@@ -5,7 +5,7 @@ import { packageFile } from "../src/io/package-files.js";
 import { ReaderModel } from "../src/reader/model.js";
 import { type PreparedText, prepareText } from "../src/reader/search/prepared-text.js";
 import { CALIBRATION, type Calibration, weighPassages, weighSpans } from "../src/reader/span/calibration.js";
-import { keyOf, PASSAGES_READ } from "../src/reader/span/finding.js";
+import { keyOf, MOST_PASSAGES, worthReading } from "../src/reader/span/finding.js";
 import { PassageReader, type Reading, read } from "../src/reader/span/reading.js";
 import { matchOf } from "../src/reader/span/scoring.js";
 import { readReader } from "../src/reader/stored.js";
@@ -55,21 +55,19 @@ async function trialOf(
   answerable: boolean,
 ): Promise<Trial> {
   const ranked = text
-    .search(question, 4 * PASSAGES_READ)
+    .search(question, 2 * MOST_PASSAGES)
     .filter(({ passage }) => answerable || !holdsAnswer(passage.text, answers));
-  const readings = (await read(readers, ranked.slice(0, PASSAGES_READ), question)).map(
-    ({ passage, odds, score, spans }) => {
-      const names = spans.map(({ start, end }) => passage.text.slice(start, end));
-      const { exact, f1 } = matchOf(names[0], answers);
-      // The training set has one wording where people accept several, so a near miss is partly right.
-      const right = (exact + f1) / 2;
-      const holds =
-        exact === 1 ||
-        passage.text.includes(paragraph) ||
-        (paragraph.includes(passage.text) && holdsAnswer(passage.text, answers));
-      return { odds, score, spans, holds, right, agree: names.map((name) => keyOf(name) === keyOf(names[0])) };
-    },
-  );
+  const readings = (await read(readers, worthReading(ranked), question)).map(({ passage, odds, score, spans }) => {
+    const names = spans.map(({ start, end }) => passage.text.slice(start, end));
+    const { exact, f1 } = matchOf(names[0], answers);
+    // The training set has one wording where people accept several, so a near miss is partly right.
+    const right = (exact + f1) / 2;
+    const holds =
+      exact === 1 ||
+      passage.text.includes(paragraph) ||
+      (paragraph.includes(passage.text) && holdsAnswer(passage.text, answers));
+    return { odds, score, spans, holds, right, agree: names.map((name) => keyOf(name) === keyOf(names[0])) };
+  });
   return { answerable, readings };
 }
 

@@ -12,7 +12,7 @@ const args = yargs(process.argv.slice(2))
   .options({
     dev: { type: "string", demandOption: true, describe: "SQuAD 1.1's development set" },
     others: { type: "string", array: true, default: [], describe: "More sets, such as SQuAD 2.0 and other domains" },
-    "long-sample": { type: "number", describe: "As --sample, for the rows that read eight passages a question" },
+    "long-sample": { type: "number", describe: "As --sample, for the rows that read many passages a question" },
     precision: { choices: ["auto", "fp32", "bf16", "int8"], default: "auto" },
     ...COMMON_OPTIONS,
   })

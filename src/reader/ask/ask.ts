@@ -10,7 +10,6 @@ import { mismatch } from "../../options.js";
 import { Gate } from "../../serving/gate.js";
 import type { ReaderModel } from "../model.js";
 import { PreparedText, prepared, type SearchSource } from "../search/prepared-text.js";
-import { PASSAGES_READ } from "../span/finding.js";
 import { PassageReader } from "../span/reading.js";
 import { matchOf } from "../span/scoring.js";
 import { Excerpt } from "./excerpt.js";
@@ -21,6 +20,8 @@ import { replyWithSpan } from "./spans.js";
 
 /** A call weighs about its text's characters. Four long ones are under way at once, or some dozens of short ones. */
 const WEIGHT = { least: 1 << 10, prepared: 1 << 13, most: 1 << 14, all: 1 << 16 };
+
+const PASSAGES_EXCERPTED = 8;
 
 const gates = new WeakMap<ReaderModel, Gate>();
 
@@ -63,7 +64,7 @@ async function reply(model: ReaderModel, source: SearchSource, question: string,
 function excerptOf(text: string | PreparedText, question: string): Excerpt {
   if (typeof text === "string") return Excerpt.ofText(text);
   if (text.documents.length === 1) return Excerpt.ofAll(text.documents[0]);
-  return new Excerpt(text.search(question, PASSAGES_READ).map(({ passage }) => passage));
+  return new Excerpt(text.search(question, PASSAGES_EXCERPTED).map(({ passage }) => passage));
 }
 
 /** A set's question, or its first. */

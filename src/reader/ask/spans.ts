@@ -5,7 +5,7 @@ import { asProse, withMarks, writtenOut } from "../../text/prose.js";
 import { sentenceAround } from "../../text/sentences.js";
 import type { Span } from "../../text/words.js";
 import type { PreparedText, RankedPassage, TextPassage } from "../search/prepared-text.js";
-import { type Finding, type Found, find, isAnswered, type Mention, PASSAGES_READ } from "../span/finding.js";
+import { type Finding, type Found, find, isAnswered, type Mention, MOST_PASSAGES } from "../span/finding.js";
 import { familiarityWith } from "../span/language.js";
 import type { PassageReader } from "../span/reading.js";
 import { BLANK_ROW } from "../span/words.js";
@@ -23,7 +23,7 @@ export async function replyWithSpan(
   const asked = reader.wordsOf(question);
   const blanks = asked.filter(({ row }) => row === BLANK_ROW).length;
   if (blanks > 1) throw new InputError("the question has more than one blank. Write [X] once, where the answer goes.");
-  const mentioning = text.search(question, PASSAGES_READ, entities?.flat().join(" "));
+  const mentioning = text.search(question, MOST_PASSAGES, entities?.flat().join(" "));
   const ranked = mentioning.length > 0 ? mentioning : text.search(question, 1);
   const finding = await find([reader], ranked.map(inProse), question, signal);
   const { readings, shares, unknownLanguage } = finding;

@@ -8,7 +8,7 @@ import type { AnswerOptions } from "../cloze/answering.js";
 import type { Familiarity } from "../cloze/familiarity.js";
 import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
 import { type PreparedText, prepared } from "../search/prepared-text.js";
-import { find, isAnswered, PASSAGES_READ } from "./finding.js";
+import { find, isAnswered, MOST_PASSAGES } from "./finding.js";
 import { familiarityWith } from "./language.js";
 import type { PassageReader } from "./reading.js";
 import { matchOf } from "./scoring.js";
@@ -65,7 +65,7 @@ export async function* answerSpans(
     try {
       const finding = await find(
         readers,
-        (await text).search(question.question, PASSAGES_READ),
+        (await text).search(question.question, MOST_PASSAGES),
         question.question,
         signal,
       );
@@ -99,7 +99,7 @@ function* batchesOf(
 ): Generator<AskedQuestion[]> {
   let [batch, tokens]: [AskedQuestion[], number] = [[], 0];
   for (const asked of questions) {
-    const own = Math.min(asked.context.length / CHARACTERS_A_TOKEN, PASSAGES_READ * TOKENS_A_PASSAGE);
+    const own = Math.min(asked.context.length / CHARACTERS_A_TOKEN, MOST_PASSAGES * TOKENS_A_PASSAGE);
     const cost = own + asked.question.length / CHARACTERS_A_TOKEN;
     if (batch.length === mostQuestions || (batch.length > 0 && tokens + cost > mostTokens)) {
       yield batch;

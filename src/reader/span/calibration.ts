@@ -8,15 +8,15 @@ export const CALIBRATION = {
   /** Multiplies the scores of a passage's spans. */
   sharpness: 0.87,
   /** A passage's evidence is a weighted sum of its odds against the byway, its best span's score and its BM25. */
-  odds: 1.09,
-  bestSpan: -0.19,
-  search: 0.52,
+  odds: 1.06,
+  bestSpan: -0.22,
+  search: 0.5,
   /** The log-odds that the text has an answer are linear in the evidence of all passages together. */
-  slope: 1.1,
-  bias: -0.28,
+  slope: 1.08,
+  bias: -0.35,
   /** How both change with the logarithm of the passages read, each of which is one more chance to be fooled. */
   slopeOfMany: -0.15,
-  biasOfMany: -0.58,
+  biasOfMany: -0.62,
 };
 
 export type Calibration = Readonly<typeof CALIBRATION>;

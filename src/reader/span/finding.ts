@@ -7,8 +7,10 @@ import { uncut, unmarked } from "./decode.js";
 import { isUnknownLanguage } from "./language.js";
 import { type PassageReader, type Reading, read } from "./reading.js";
 
-/** Of a longer text, the best by BM25. They hold the answer nineteen times in twenty. */
-export const PASSAGES_READ = 8;
+/** Of a longer text, the best by BM25. */
+export const MOST_PASSAGES = 16;
+/** A passage whose BM25 is further below the best hardly ever wins, whatever the network reads in it. */
+const SEARCH_MARGIN = 6;
 /** Beyond the first few, candidates are listed down to this share. */
 const LISTED = { always: 5, least: 0.001 };
 
@@ -34,13 +36,18 @@ export interface Finding {
   readonly candidates: readonly Found[];
 }
 
+/** Of ranked passages, those to read: one or two if the question's words point to them, and many if they do not. */
+export function worthReading(ranked: readonly RankedPassage[]): RankedPassage[] {
+  return ranked.slice(0, MOST_PASSAGES).filter(({ score }) => score >= ranked[0].score - SEARCH_MARGIN);
+}
+
 export async function find(
   readers: readonly PassageReader[],
   passages: readonly RankedPassage[],
   question: string,
   signal?: AbortSignal,
 ): Promise<Finding> {
-  const readings = await read(readers, passages, question, signal);
+  const readings = await read(readers, worthReading(passages), question, signal);
   if (readings.length === 0) return { readings, shares: [], noAnswer: 1, unknownLanguage: false, candidates: [] };
   const { noAnswer, shares } = weighPassages(readings, CALIBRATION);
   const mentions = readings.flatMap((reading, at) =>

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import type { RankedPassage } from "../../../src/reader/search/prepared-text.js";
 import { likeliestSpans, uncut, unmarked } from "../../../src/reader/span/decode.js";
+import { worthReading } from "../../../src/reader/span/finding.js";
 import { isUnknownLanguage } from "../../../src/reader/span/language.js";
 import { tokenize } from "../../../src/reader/span/tokens.js";
 import { SPECIAL_WORDS, WordList } from "../../../src/reader/span/words.js";
@@ -72,4 +74,9 @@ test.each([
 ])("markup around an answer is dropped: %s", (text, expected) => {
   const { start, end } = unmarked(text, { start: 0, end: text.length });
   expect(text.slice(start, end)).toBe(expected);
+});
+
+test("only passages that the search puts near the best are read, and sixteen at most", () => {
+  const kept = (scores: number[]) => worthReading(scores.map((score) => ({ score }) as RankedPassage)).length;
+  expect([kept([20, 15, 14, 13.9, 0]), kept(Array(40).fill(3)), kept([])]).toEqual([3, 16, 0]);
 });
