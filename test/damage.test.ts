@@ -69,16 +69,15 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
   }
 
   test("a training step with a wrong shape, buffer or index", async () => {
+    const programs: Program[] = [];
     const original = Step.prototype.encode;
     const encode = vi.spyOn(Step.prototype, "encode").mockImplementation(function (this: Step, ...args) {
       const program = original.apply(this, args);
-      return { ...program, input: program.input.slice() }; // later steps reuse its memory
+      programs.push({ ...program, input: program.input.slice() }); // later steps reuse its memory
+      return program;
     });
     onTestFinished(() => encode.mockRestore());
-    const { model } = await train({ epochs: 1, device: "cpu" });
-    const { precision } = model.device;
-    await model.dispose();
-    const programs: Program[] = encode.mock.results.map(({ value }) => value);
+    await (await train({ epochs: 1, device: "cpu" })).model.dispose();
     const longest = Math.max(...programs.map(({ ops }) => ops.length));
     const first = programs.findIndex(({ ops }) => ops.length > longest / 2);
     const step = { ...programs[first], allocations: new Float64Array() };
@@ -88,7 +87,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
       fc.constantFrom(0, -1, 0.5, 999, 2 ** 31 - 2, -(2 ** 31), 2 ** 53, Number.NaN).map((value) => () => value),
     );
     const cases = fc.tuple(fc.constantFrom("ops", "input"), fc.nat(), change);
-    await withDevice({ ...CPU, precision }, async (device) => {
+    await withDevice((encode.mock.contexts[first] as Step).device.settings, async (device) => {
       const submit = (program: Program) => {
         encode.mockReturnValueOnce(program);
         return device.run(() => []);
