@@ -1,6 +1,6 @@
 // Questions on plain text with the built-in model, in the precision that it names.
 import { readFileSync } from "node:fs";
-import { loadReader, prepareText, type Reader } from "dynctx";
+import { loadReader, loadSpanQuestions, prepareText, type Reader } from "dynctx";
 import { peerScript } from "../peer.js";
 import { timePasses } from "../rates.js";
 import { type Api, type Context, cli, type Feature, flags } from "./feature.js";
@@ -69,6 +69,23 @@ const crowd: Feature = {
   }),
 };
 
+const evaluating: Feature = {
+  name: "evaluate",
+  async plan(context) {
+    const { path, questions } = await context.inputs.squad();
+    return {
+      count: questions,
+      unit: "questions",
+      api: timed(context, questions, async (reader) => {
+        const set = await loadSpanQuestions(path);
+        return () => reader.evaluate(set);
+      }),
+      command: cli("dynctx", "evaluate", path, ...flags({ threads: context.threads })),
+      peer: distilBert(context),
+    };
+  },
+};
+
 /** The API asks a text that it has prepared once, and the command starts from the file. */
 const book: Feature = {
   name: "ask-book",
@@ -90,5 +107,6 @@ export const ASKING_FEATURES: readonly Feature[] = [
   oneByOne("ask", QUESTIONS),
   oneByOne("ask-blank", [BLANK]),
   crowd,
+  evaluating,
   book,
 ];

@@ -11,7 +11,7 @@ const VECTOR_SIZE = 100;
 function training(precision: Precision): Feature {
   return {
     name: `span-${precision}`,
-    optional: true,
+    optional: precision === "fp32",
     precision,
     async plan({ inputs, device, threads, turns, python }) {
       const [{ path: train, questions }, vectors] = [
