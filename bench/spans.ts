@@ -90,7 +90,7 @@ function withSpans([english, japanese]: Words, set: "seen" | "unseen", seed: num
     before: words[1][to - 1],
     after: words[1][to + 1],
   }));
-  return { pair: raw(words), changes: around };
+  return { source: raw([english, japanese])[0], pair: raw(words), changes: around };
 }
 
 /** Tags and an emoji must touch their word. Any other span must have one of its neighbours in the reference. */
@@ -124,6 +124,7 @@ const results = await translator.translate(
   cases.map(({ pair }) => pair[0]),
   { details: true, nBest: 1 },
 );
+const untouched = await translator.translate(cases.map(({ source }) => source));
 await translator.dispose();
 
 const outcomes = cases.flatMap(({ changes }, at) => {
@@ -135,6 +136,9 @@ const outcomes = cases.flatMap(({ changes }, at) => {
     // Where the model chose a synonym, the reference cannot tell whether tags or an emoji are right.
     isJudged: change.parts.length === 1 || translation.includes(change.word),
     isInPlace: isInPlace(translation, change),
+    // The control: the model's own wording often differs from the reference's, whatever stands there.
+    isNounThere: untouched[at].includes(change.word),
+    isNounInPlace: isInPlace(untouched[at], { ...change, parts: [change.word] }),
   }));
 });
 const share = (some: typeof outcomes, test: (outcome: (typeof outcomes)[number]) => boolean): string =>
@@ -158,3 +162,11 @@ for (const name of [...NAMES, "All"]) {
     ...[own, judged].map((some) => share(some, ({ isInPlace }) => isInPlace)),
   ]);
 }
+const plain = outcomes.filter(({ isNounThere }) => isNounThere);
+printRow([
+  "The nouns themselves",
+  `${outcomes.length}`,
+  "",
+  "",
+  ...[outcomes, plain].map((some) => share(some, ({ isNounInPlace }) => isNounInPlace)),
+]);
