@@ -71,14 +71,26 @@ export function throwIfAborted(signal?: AbortSignal): void {
   if (signal?.aborted) throw new AbortError(signal);
 }
 
+// Any number of calls may share a signal, and Node warns of a leak from the eleventh listener on.
+const waiting = new WeakMap<EventTarget, Set<() => void>>();
+
+function abortAll(this: EventTarget): void {
+  for (const abort of waiting.get(this) ?? []) abort();
+}
+
 /** Stops waiting for work that has nothing to save or free, and may not watch the signal itself. */
 export function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   if (!signal) return work;
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(new AbortError(signal));
-    signal.addEventListener("abort", abort);
+    const all = waiting.get(signal) ?? new Set();
+    waiting.set(signal, all.add(abort));
+    signal.addEventListener("abort", abortAll);
     if (signal.aborted) abort();
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    work.then(resolve, reject).finally(() => {
+      all.delete(abort);
+      if (all.size === 0) signal.removeEventListener("abort", abortAll);
+    });
   });
 }
 
