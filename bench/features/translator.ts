@@ -26,6 +26,7 @@ const AS_THE_PEER = {
   tokenizer: "space",
   minCount: 2,
   bidirectional: false,
+  tied: false,
   dropout: 0.2,
   labelSmoothing: 0,
 } as const;

@@ -22,6 +22,8 @@ export interface Architecture {
   readonly cell: (typeof CELLS)[number];
   /** Whether a second encoder reads the source from its end, and adds its states to the first one's. */
   readonly bidirectional: boolean;
+  /** Whether the target embedding is a multiple of the output layer's matrix. */
+  readonly tied: boolean;
 }
 
 export interface TranslatorSettings extends Architecture, TokenizerSettings, LoopSettings {
@@ -47,6 +49,7 @@ export const DEFAULTS: Omit<TranslatorSettings, "rate"> = {
   feedContext: false,
   cell: "lstm",
   bidirectional: true,
+  tied: true,
   tokenizer: "subword",
   subwords: 4000,
   minCount: 2,
@@ -72,6 +75,7 @@ export const PICTURED_SENTENCES = 20;
 export const PAPER_PRESET: Partial<TranslatorSettings> = {
   attention: "dot",
   bidirectional: false,
+  tied: false,
   tokenizer: "word",
   minCount: 1,
   protect: false,

@@ -38,7 +38,7 @@ export interface Decoded extends Unrolled {
 export class TranslatorNetwork {
   readonly output: OutputLayer;
   private readonly sourceEmbedding: Embedding;
-  private readonly targetEmbedding: Embedding;
+  private readonly targetEmbedding?: Embedding;
   private readonly encoder: Stack;
   private readonly decoder: Stack;
   private readonly key?: Matrix;
@@ -58,7 +58,7 @@ export class TranslatorNetwork {
     const embedding = (side: "source" | "target"): Embedding =>
       new Embedding(parameters, side, words[side], d, { tensor: `${side}.embedding`, rateFactor: rates.embeddings });
     this.sourceEmbedding = embedding("source");
-    this.targetEmbedding = embedding("target");
+    this.targetEmbedding = architecture.tied ? undefined : embedding("target");
     const stack = (name: string, layerOf: (name: string, isLowest: boolean) => Cell): Stack =>
       new Stack(Array.from(countUp(layers), (at) => layerOf(at === 0 ? name : `${name}.${at + 1}`, at === 0)));
     this.encoder = stack("encoder", (name) => {
@@ -106,7 +106,7 @@ export class TranslatorNetwork {
 
   /** Reads target words. Its `states` are what each next word is predicted from: tanh(W_c [c(t); h(t)] + b). */
   decode(text: Text, initial: State, memory: Memory, origins: Int32Array, rate = 0): Decoded {
-    const { inputs, sources } = embed(memory.values.tape, this.targetEmbedding, text.words, rate);
+    const { inputs, sources } = embed(memory.values.tape, this.targetEmbedding ?? this.output, text.words, rate);
     const tokens = { offsets: text.offsets, sources };
     const weights: Variable[] = [];
     const withContext = (context: Attention, { states, last }: Unrolled): Unrolled => {
@@ -139,11 +139,14 @@ export class TranslatorNetwork {
 /** Outside training each distinct word has one row, and so is multiplied by a cell's input weights once. */
 function embed(
   tape: Tape,
-  table: Embedding,
+  table: Embedding | OutputLayer,
   words: Int32Array,
   rate: number,
 ): { inputs: Variable; sources: Int32Array } {
   if (tape.training) return { inputs: dropout(table.apply(tape, words), rate), sources: countUp(words.length) };
   const { values, ranks } = distinct(words);
-  return { inputs: table.lookup(tape, values), sources: ranks };
+  return {
+    inputs: table instanceof Embedding ? table.lookup(tape, values) : table.apply(tape, values),
+    sources: ranks,
+  };
 }

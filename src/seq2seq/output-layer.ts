@@ -1,6 +1,9 @@
+import { scale } from "../nn/elementwise.js";
 import { mean } from "../nn/losses.js";
 import { Matrix } from "../nn/matrix.js";
 import type { Parameters } from "../nn/parameters.js";
+import { gather } from "../nn/rows.js";
+import type { Tape } from "../nn/tape.js";
 import type { Variable } from "../nn/variable.js";
 import { Vector } from "../nn/vector.js";
 import { misuse } from "../runtime/misuse.js";
@@ -9,6 +12,9 @@ import type { Range, Tensor } from "../runtime/tensor.js";
 
 /** The most logits that exist at once. Longer batches take turns in the same memory. */
 const MOST_LOGITS = 1 << 23;
+
+/** Brings a row of the matrix to about the size of a word's own embedding. */
+const EMBEDDING_SCALE = 4;
 
 /** The softmax over the target words. Its logits never leave it: they become a loss, or the best few words. */
 export class OutputLayer {
@@ -23,6 +29,11 @@ export class OutputLayer {
     const [from, to] = [model.axisOf("output", inputs), model.axisOf("output", words)];
     this.weight = new Matrix(model, ["output.weight"], from, to, { hidden: false });
     this.bias = new Vector(model, "output.bias", words);
+  }
+
+  /** Its rows for these words, as their embedding. */
+  apply(tape: Tape, words: Int32Array): Variable {
+    return scale(gather(this.weight.on(tape), words), EMBEDDING_SCALE);
   }
 
   /** The mean cross-entropy. In training it takes its gradient at once, from the same memory, so it must be the whole loss. */

@@ -33,6 +33,7 @@ const shapeSchema = z.object({
   feedContext: z.boolean(),
   cell: z.enum(CELLS),
   bidirectional: z.boolean(),
+  tied: z.boolean(),
   tokenizer: z.enum(TOKENIZERS),
   protect: z.boolean(),
 });
@@ -54,7 +55,7 @@ export const modelSettingsSchema = shapeSchema.extend(trainingSchema.shape);
 export const SETTINGS_OPTIONS = { ...modelSettingsSchema.partial().shape, preset: z.literal("paper").optional() };
 
 /** Settings that the models and checkpoints of version 0.1.0 do not name, with the values that it worked by. */
-export const IMPLIED_SETTINGS = { layers: 1, protect: false, validMetric: "loss" } as const;
+export const IMPLIED_SETTINGS = { layers: 1, tied: false, protect: false, validMetric: "loss" } as const;
 
 /** A run that version 0.1.0 began goes on under its defaults. */
 export const FIRST_DEFAULTS: typeof DEFAULTS = {

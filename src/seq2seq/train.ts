@@ -13,7 +13,7 @@ import { TRAINING_OPTIONS } from "../training/options.js";
 import { checkStart, type StartOptions } from "../training/start.js";
 import type { EncodedPair } from "./batch.js";
 import { type Corpus, corpusOf, learnLanguages } from "./corpus.js";
-import type { TranslatorSettings } from "./defaults.js";
+import { DEFAULTS, type TranslatorSettings } from "./defaults.js";
 import { TranslatorModel } from "./model.js";
 import { FIRST_DEFAULTS, resolveSettings, SETTINGS_OPTIONS, type SettingsOptions, withoutImplied } from "./settings.js";
 import { type Languages, readTranslator, type StoredTranslator, vocabularyOf, writeTranslator } from "./stored.js";
@@ -88,7 +88,9 @@ async function loadJob(options: TranslatorTrainOptions, resumed?: Identity): Pro
   if (watching && options.valid === undefined) throw optionError(watching, `it needs ${option("valid")}.`);
   const isOldRun = resumed !== undefined && !("layers" in resumed.options);
   const initial = options.init === undefined ? undefined : await readTranslator(options.init);
-  const settings = resolveSettings(options, initial?.settings, isOldRun ? FIRST_DEFAULTS : undefined);
+  // Word vectors need a target embedding to go into.
+  const defaults = isOldRun ? FIRST_DEFAULTS : { ...DEFAULTS, tied: options.vectors === undefined };
+  const settings = resolveSettings(options, initial?.settings, defaults);
   const device = await chooseDevice(options, "training", probe);
   await checkStart(options, settings.dim);
   const validText = options.valid === undefined ? undefined : await loadPairs(options.valid, options);

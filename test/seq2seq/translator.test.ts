@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadTranslator, type Pair, type TranslatorTrainOptions, trainTranslator } from "../../src/index.js";
 import { Random } from "../../src/random.js";
@@ -106,7 +107,7 @@ onEachBackend(({ backend }) => {
 
   describe.each(OPTIONS)("$cell, $attention attention, feedContext $feedContext", (options) => {
     test.each([false, true])("has the plain translator's gradients and beams, bidirectional %s", (bidirectional) =>
-      checkAgainstPlain({ ...options, bidirectional, dim: 7 }),
+      checkAgainstPlain({ ...options, bidirectional, tied: bidirectional, dim: 7 }),
     );
 
     test("learns to reverse a sequence", async () => {
@@ -119,11 +120,11 @@ onEachBackend(({ backend }) => {
     { layers: 3, cell: "lstm", attention: "none", feedContext: true, bidirectional: false },
     { layers: 2, cell: "rnn", attention: "additive", feedContext: true, bidirectional: true },
   ] as const)("matches the plain translator with $layers layers of $cell", (options) =>
-    checkAgainstPlain({ ...options, dim: 7 }),
+    checkAgainstPlain({ ...options, tied: options.cell === "rnn", dim: 7 }),
   );
 
   test.each([1, 40])("matches the plain translator at d = %i", (dim) =>
-    checkAgainstPlain({ ...OPTIONS[0], bidirectional: true, dim }),
+    checkAgainstPlain({ ...OPTIONS[0], bidirectional: true, tied: true, dim }),
   );
 
   test.skipIf(!hasBf16(backend)).each([false, true])(
@@ -134,7 +135,7 @@ onEachBackend(({ backend }) => {
   );
 
   test("encodes and embeds as the plain translator does", async () => {
-    const { path, plain } = await randomModel({ ...OPTIONS[0], bidirectional: true, dim: 20 });
+    const { path, plain } = await randomModel({ ...OPTIONS[0], bidirectional: true, tied: true, dim: 20 });
     const translator = await loaded(path);
     const sentences = [...SOURCES, " "];
     const [encoded, means, contexts] = await Promise.all([
@@ -156,7 +157,7 @@ onEachBackend(({ backend }) => {
   });
 
   test("keeps sentences apart across many batches and calls at once", async () => {
-    const { path, plain } = await randomModel({ ...OPTIONS[0], bidirectional: true, dim: 7 });
+    const { path, plain } = await randomModel({ ...OPTIONS[0], bidirectional: true, tied: true, dim: 7 });
     const translator = await loaded(path);
     const many = (values: readonly string[]) => Array.from({ length: 1500 }, (_, at) => values[at % values.length]);
     const beams = [1, 4, 2];
@@ -210,6 +211,16 @@ test("the head start sets the output bias to the words' frequencies, and Adam's 
     return Math.max(...valuesOf(after, name).map((value, at) => Math.abs(value - start[at])));
   });
   expect(moves).toEqual(closeTo([0.06, 0.0025, 0.01]));
+});
+
+test("the target embedding is tied to the output layer, unless there are word vectors for it", async () => {
+  const vectors = scratch("vectors.txt");
+  writeFileSync(vectors, "x 1 2 3\ny 4 5 6\n");
+  const options = { train: PAIRS, dim: 3, epochs: 0, device: "cpu" } as const;
+  const embeddingOf = async (more: object) =>
+    (await (await trained({ ...options, ...more })).translator.stored()).weights.get("target.embedding")?.data;
+  expect(await embeddingOf({})).toBeUndefined();
+  expect(await embeddingOf({ vectors })).toContain(6);
 });
 
 test("going on from an untrained model trains it", async () => {

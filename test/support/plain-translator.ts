@@ -9,6 +9,7 @@ export interface PlainTranslatorModel {
   readonly cell: string;
   readonly feedContext: boolean;
   readonly bidirectional: boolean;
+  readonly tied: boolean;
   readonly words: Record<"source" | "target", readonly string[]>;
   readonly tensors: Tensors;
 }
@@ -151,7 +152,9 @@ export class PlainTranslator extends PlainLayers {
 
   private embed(side: "source" | "target", word: string): Vector {
     const start = this.rowOf(side, word) * this.model.dim;
-    return this.tensor(`${side}.embedding`).slice(start, start + this.model.dim);
+    const isTied = side === "target" && this.model.tied;
+    const row = this.tensor(isTied ? "output.weight" : `${side}.embedding`).slice(start, start + this.model.dim);
+    return isTied ? row.map((value) => 4 * value) : row;
   }
 
   private rowOf(side: "source" | "target", word: string): number {

@@ -36,6 +36,11 @@ const MODEL = {
     describe: "Read the source both ways; --no-bidirectional does not",
     defaultDescription: "true",
   },
+  tied: {
+    type: "boolean",
+    describe: "Embed target words by the output layer's matrix; --no-tied does not",
+    defaultDescription: "true, or false with --vectors",
+  },
   tokenizer: choice("subword and word take raw text; space takes tokenised text", TOKENIZERS, DEFAULTS.tokenizer),
   subwords: number("Pieces to learn for each language, beyond characters", DEFAULTS.subwords),
   "min-count": number("Rarer words become <unk>; with subwords, rarer characters become bytes", DEFAULTS.minCount),
