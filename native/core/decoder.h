@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/backend.h"
 #include "core/error.h"
 #include "core/ops.h"
 #include "core/program.h"
@@ -17,8 +18,12 @@ namespace dynctx {
 class Decoder {
  public:
   Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers,
-          std::span<const int32_t> hostInput, bool takesHalves = false)
-      : numbers_(numbers), buffers_(buffers), hostInput_(hostInput), takesHalves_(takesHalves) {}
+          std::span<const int32_t> hostInput, const Backend& backend)
+      : numbers_(numbers),
+        buffers_(buffers),
+        hostInput_(hostInput),
+        isHost_(backend.isHost()),
+        takesHalves_(backend.takesHalves()) {}
 
   bool done() const { return at_ == numbers_.size(); }
 
@@ -81,7 +86,8 @@ class Decoder {
   void read(Indices& indices) {
     const int64_t offset = integer(-1, std::ssize(hostInput_));
     const int count = static_cast<int>(integer(0, offset < 0 ? 0 : std::ssize(hostInput_) - offset));
-    const auto* input = reinterpret_cast<const int32_t*>(buffers_[kInput].data());
+    // Kernels on the host read the very copy that is checked, which no op can write to.
+    const auto* input = isHost_ ? hostInput_.data() : reinterpret_cast<const int32_t*>(buffers_[kInput].data());
     if (offset >= 0) indices = {input + offset, hostInput_.data() + offset, count};
   }
 
@@ -98,7 +104,7 @@ class Decoder {
   std::span<const double> numbers_;
   std::span<const std::span<float>> buffers_;
   std::span<const int32_t> hostInput_;
-  bool takesHalves_;
+  bool isHost_, takesHalves_;
   size_t at_ = 0;
   std::string_view context_ = "program";
 };

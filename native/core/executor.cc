@@ -33,7 +33,7 @@ void Executor::reserve(std::span<float>& buffer, size_t floats, Memory memory) {
 void Executor::takeMemory(const Program& program) {
   constexpr int64_t kMostBuffers = 1 << 20;
   constexpr int64_t kMostFloats = int64_t{1} << 52;
-  for (Decoder list(program.allocations, {}, {}); !list.done();) {
+  for (Decoder list(program.allocations, {}, {}, *backend_); !list.done();) {
     const auto id = static_cast<size_t>(list.integer(std::ssize(buffers_), kMostBuffers));
     buffers_.resize(id + 1);
     buffers_[id] = allocate(list.integer(0, kMostFloats), Memory::device);
@@ -50,7 +50,7 @@ void Executor::start(const Program& program) {
   takeMemory(program);
 
   const auto decodeAll = [&](const std::vector<double>& numbers, auto decodeOne) {
-    Decoder decoder(numbers, buffers_, program.input, backend_->takesHalves());
+    Decoder decoder(numbers, buffers_, program.input, *backend_);
     std::vector<decltype((decoder.*decodeOne)())> items;
     while (!decoder.done()) items.push_back((decoder.*decodeOne)());
     return items;
