@@ -3,7 +3,7 @@
 // How products hold their operands: in 32-bit words, each one float, or two bf16 or four bytes that are neighbours in
 // depth, the dimension that is summed over.
 
-#include "cpu/storage.h"
+#include "cpu/square.h"
 #include "cpu/workspace.h"
 
 #ifdef DYNCTX_INT8
