@@ -57,7 +57,8 @@ async function trialOf(
   const ranked = text
     .search(question, 2 * MOST_PASSAGES)
     .filter(({ passage }) => answerable || !holdsAnswer(passage.text, answers));
-  const readings = (await read(readers, worthReading(ranked), question)).map(({ passage, odds, score, spans }) => {
+  const [all] = await read(readers, [{ question, passages: worthReading(ranked) }]);
+  const readings = all.map(({ passage, odds, score, spans }) => {
     const names = spans.map(({ start, end }) => passage.text.slice(start, end));
     const { exact, f1 } = matchOf(names[0], answers);
     // The training set has one wording where people accept several, so a near miss is partly right.

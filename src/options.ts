@@ -10,14 +10,16 @@ export type OptionShape = Readonly<Record<string, z.ZodType>>;
 export function checkOptions<Shape extends OptionShape>(shape: Shape, given: unknown): z.output<z.ZodObject<Shape>> {
   checkArgument("options", given, typeof given === "object" && given !== null && !Array.isArray(given), "an object");
   const options = given as Record<string, unknown>;
-  const unknown = Object.keys(options).find((name) => !Object.hasOwn(shape, name) && options[name] !== undefined);
-  if (unknown !== undefined) throw unknownOption(unknown, Object.keys(shape));
-  const checked = Object.entries(shape).map(([name, type]) => {
-    const { error, data } = type.safeParse(options[name]);
+  for (const name of Object.keys(options)) {
+    if (!Object.hasOwn(shape, name) && options[name] !== undefined) throw unknownOption(name, Object.keys(shape));
+  }
+  const checked: Record<string, unknown> = {};
+  for (const name in shape) {
+    const { error, data } = shape[name].safeParse(options[name]);
     if (error) throw optionError(name, `${error.issues[0].message.replace(/^[\w ]+: /, "")}.`);
-    return [name, data];
-  });
-  return Object.fromEntries(checked.filter(([, value]) => value !== undefined));
+    if (data !== undefined) checked[name] = data;
+  }
+  return checked as z.output<z.ZodObject<Shape>>;
 }
 
 /** The options of one shape that are given, as another public function takes them. */

@@ -65,7 +65,10 @@ class Bench {
       std::printf("FAIL %s %s\n%s", nameOf(options_.precision), name.c_str(), wrong.c_str());
       return false;
     }
-    const Op& op = target_.ops().back();
+    const auto isTimed = [&](const Op& op) {
+      return std::visit([&](const auto& one) { return name.starts_with(one.kName); }, op);
+    };
+    const Op& op = *std::find_if(target_.ops().rbegin(), target_.ops().rend(), isTimed);
     const double seconds = medianSeconds([&](int calls) {
       for (int i = 0; i < calls; ++i) target_.backend().run(op);
       target_.finish();

@@ -86,7 +86,11 @@ struct Counter {
     return withOutput({.once = bytes(rowsOf(op.source, op.members))}, rowsOf(op.out, op.targets), op.accumulate);
   }
   Work operator()(const LstmForward& op) const {
-    return withOutput(recurrence(op, bytes(op.states, op.cells)), rowsOf(op.gates, op.sequences.sources), op.training);
+    Work work = recurrence(op, op.training ? bytes(op.states, op.cells) : bytes(op.states));
+    if (!op.input) return withOutput(work, rowsOf(op.gates, op.sequences.sources), op.training);
+    work.flops += 2.0 * op.states.rows * cells(op.inputPacked);
+    work.once += bytes(op.input) + packedBytes(op.inputPacked);
+    return work;
   }
   Work operator()(const LstmBackward& op) const {
     return withOutput(recurrence(op, bytes(op.cells, op.stateGradient)), rowsOf(op.gates, op.sequences.sources), true);

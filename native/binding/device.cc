@@ -100,6 +100,7 @@ void Device::submit(const Napi::CallbackInfo& info) {
   const auto given = info[0].As<Napi::Object>();
   queue->submit({.scratchFloats = sizeOf(given, "scratchFloats"),
                  .zeroedFloats = sizeOf(given, "zeroedFloats"),
+                 .constantFloats = sizeOf(given, "constantFloats"),
                  .input = viewOf<int32_t>(given, "input", napi_int32_array),
                  .allocations = numbersOf(given, "allocations"),
                  .writes = numbersOf(given, "writes"),

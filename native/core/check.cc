@@ -16,7 +16,7 @@ constexpr int kWholeFloats = 1 << 24;
 // Words every complaint about one op: what it expected, and what it got.
 class Checker {
  public:
-  explicit Checker(std::string_view op) : op_(op) {}
+  Checker(std::string_view op, std::span<const std::span<float>> lent) : op_(op), lent_(lent) {}
 
   template <class... Parts>
   void expect(bool holds, const Parts&... parts) const {
@@ -32,7 +32,7 @@ class Checker {
 
   void matrix(const char* name, const Tensor& tensor, int rows = kAny, int columns = kAny) const {
     shape(name, tensor, rows, columns);
-    const bool aligned = reinterpret_cast<uintptr_t>(tensor.data) % (kBlock * sizeof(float)) == 0;
+    const bool aligned = isAligned(tensor.data);
     expect(aligned && tensor.columns > 0 && tensor.columns % kBlock == 0 && tensor.stride % kBlock == 0, name,
            " to start, span and stride by multiples of ", kBlock, ", got ", tensor.columns, " columns with stride ",
            tensor.stride, aligned ? "" : " at an odd address");
@@ -201,6 +201,8 @@ class Checker {
     sequences(op.sequences, op.gates, width, op.training);
     matrix("states", op.states, op.sequences.sources.count, width);
     like("cells", op.cells, op.states);
+    expect(!op.input || !op.training, "an input to project only outside training");
+    if (op.input) (*this)(op.projection());
     together("initialStates and initialCells", static_cast<bool>(op.initialStates), static_cast<bool>(op.initialCells));
     if (!op.initialStates) return;
     matrix("initialStates", op.initialStates, op.sequences.count(), width);
@@ -311,6 +313,15 @@ class Checker {
   }
 
  private:
+  bool isAligned(const float* data) const {
+    auto address = reinterpret_cast<uintptr_t>(data);
+    for (const std::span<float> memory : lent_) {
+      const uintptr_t offset = reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(memory.data());
+      if (offset < memory.size_bytes()) address = offset;
+    }
+    return address % (kBlock * sizeof(float)) == 0;
+  }
+
   // Returns the width of the states.
   int recurrent(int gates, int size) const {
     expect(gates % 4 == 0 && (gates / 4 == size || gates / 4 == int64_t{2} * size), "4 or 8 times ", size,
@@ -391,12 +402,13 @@ class Checker {
   }
 
   std::string_view op_;
+  std::span<const std::span<float>> lent_;
 };
 
 }  // namespace
 
-void check(const Op& op) {
-  std::visit([](const auto& which) { Checker(which.kName)(which); }, op);
+void check(const Op& op, std::span<const std::span<float>> lent) {
+  std::visit([=](const auto& which) { Checker(which.kName, lent)(which); }, op);
 }
 
 }  // namespace dynctx

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/backend.h"
 #include "core/error.h"
 #include "core/ops.h"
 #include "core/program.h"
@@ -17,13 +16,9 @@ namespace dynctx {
 // Turns a program's numbers into views and ops, and refuses any that reach outside their buffer.
 class Decoder {
  public:
-  Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers,
-          std::span<const int32_t> hostInput, const Backend& backend)
-      : numbers_(numbers),
-        buffers_(buffers),
-        hostInput_(hostInput),
-        isHost_(backend.isHost()),
-        takesHalves_(backend.takesHalves()) {}
+  // No buffer overlaps the indices, so kernels read what was checked.
+  Decoder(std::span<const double> numbers, std::span<const std::span<float>> buffers, Indices indices, bool takesHalves)
+      : numbers_(numbers), buffers_(buffers), indices_(indices), takesHalves_(takesHalves) {}
 
   bool done() const { return at_ == numbers_.size(); }
 
@@ -36,7 +31,7 @@ class Decoder {
           std::apply([&](auto&... field) { (read(field), ...); }, which.fields());
         },
         result);
-    check(result);
+    check(result, buffers_.subspan(kConstants, 2));
     return result;
   }
 
@@ -84,11 +79,9 @@ class Decoder {
   }
 
   void read(Indices& indices) {
-    const int64_t offset = integer(-1, std::ssize(hostInput_));
-    const int count = static_cast<int>(integer(0, offset < 0 ? 0 : std::ssize(hostInput_) - offset));
-    // Kernels on the host read the very copy that is checked, which no op can write to.
-    const auto* input = isHost_ ? hostInput_.data() : reinterpret_cast<const int32_t*>(buffers_[kInput].data());
-    if (offset >= 0) indices = {input + offset, hostInput_.data() + offset, count};
+    const int64_t offset = integer(-1, indices_.count);
+    const int count = static_cast<int>(integer(0, offset < 0 ? 0 : indices_.count - offset));
+    if (offset >= 0) indices = {indices_.data + offset, indices_.host + offset, count};
   }
 
   void read(float& value) { value = static_cast<float>(number()); }
@@ -103,8 +96,8 @@ class Decoder {
 
   std::span<const double> numbers_;
   std::span<const std::span<float>> buffers_;
-  std::span<const int32_t> hostInput_;
-  bool isHost_, takesHalves_;
+  Indices indices_;
+  bool takesHalves_;
   size_t at_ = 0;
   std::string_view context_ = "program";
 };

@@ -1,13 +1,16 @@
 #include "core/executor.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/decoder.h"
 
 namespace dynctx {
 
 Executor::~Executor() {
+  buffers_[kConstants] = buffers_[kOutput] = {};
   for (auto& buffer : buffers_) release(buffer, Memory::device);
+  release(uploaded_, Memory::device);
   for (auto& staging : staging_) {
     release(staging.input, Memory::staging);
     release(staging.output, Memory::staging);
@@ -33,7 +36,7 @@ void Executor::reserve(std::span<float>& buffer, size_t floats, Memory memory) {
 void Executor::takeMemory(const Program& program) {
   constexpr int64_t kMostBuffers = 1 << 20;
   constexpr int64_t kMostFloats = int64_t{1} << 52;
-  for (Decoder list(program.allocations, {}, {}, *backend_); !list.done();) {
+  for (Decoder list(program.allocations, {}, {}, false); !list.done();) {
     const auto id = static_cast<size_t>(list.integer(std::ssize(buffers_), kMostBuffers));
     buffers_.resize(id + 1);
     buffers_[id] = allocate(list.integer(0, kMostFloats), Memory::device);
@@ -41,16 +44,30 @@ void Executor::takeMemory(const Program& program) {
   }
   reserve(buffers_[kScratch], program.scratchFloats, Memory::device);
   reserve(buffers_[kZeroed], program.zeroedFloats, Memory::device);
-  reserve(buffers_[kInput], program.input.size(), Memory::device);
+}
+
+Indices Executor::placeInput(const Program& program) {
+  const size_t constants = program.constantFloats;
+  if (constants >= program.input.size() || program.input.size() - constants > std::numeric_limits<int>::max()) {
+    throw Error::invalidOp("program: expected indices after ", constants, " constants, got ", program.input.size(),
+                           " in all");
+  }
+  if (!backend_->isHost()) reserve(uploaded_, program.input.size(), Memory::device);
+  float* input = backend_->isHost() ? reinterpret_cast<float*>(program.input.data()) : uploaded_.data();
+  buffers_[kConstants] = {input, constants};
+  if (backend_->isHost()) buffers_[kOutput] = program.output;
+  return {reinterpret_cast<const int32_t*>(input + constants), &program.input[constants],
+          static_cast<int>(program.input.size() - constants)};
 }
 
 void Executor::start(const Program& program) {
   const int slot = static_cast<int>(started_ % kDepth);
   Staging& staging = staging_[slot];
   takeMemory(program);
+  const Indices indices = placeInput(program);
 
   const auto decodeAll = [&](const std::vector<double>& numbers, auto decodeOne) {
-    Decoder decoder(numbers, buffers_, program.input, *backend_);
+    Decoder decoder(numbers, buffers_, indices, backend_->takesHalves());
     std::vector<decltype((decoder.*decodeOne)())> items;
     while (!decoder.done()) items.push_back((decoder.*decodeOne)());
     return items;
@@ -69,25 +86,23 @@ void Executor::start(const Program& program) {
     throw Error::invalidOp("read: expected an output of ", outputFloats, " floats, got ", program.output.size());
   }
 
-  const void* input = program.input.data();
   float* output = program.output.data();
   if (!backend_->isHost()) {
     reserve(staging.input, program.input.size(), Memory::staging);
     reserve(staging.output, outputFloats, Memory::staging);
     std::ranges::copy(std::as_bytes(program.input), std::as_writable_bytes(staging.input).data());
-    input = staging.input.data();
+    backend_->transfer(uploaded_.data(), staging.input.data(), program.input.size_bytes());
     output = staging.output.data();
     staging.destination = program.output;
   }
 
-  if (!program.input.empty()) backend_->transfer(buffers_[kInput].data(), input, program.input.size_bytes());
   backend_->zero(buffers_[kZeroed].data(), program.zeroedFloats * sizeof(float));
   for (size_t i = 0; i < writes.size(); i += 2) {
     backend_->transfer(writes[i + 1].data(), writes[i].data(), writes[i].size_bytes());
   }
   for (const Op& op : ops) backend_->run(op);
   for (const auto& read : reads) {
-    backend_->transfer(output, read.data(), read.size_bytes());
+    if (read.data() != output) backend_->transfer(output, read.data(), read.size_bytes());
     output += read.size();
   }
   backend_->mark(slot);

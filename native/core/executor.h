@@ -38,9 +38,12 @@ class Executor {
   void release(std::span<float>& buffer, Memory memory);
   void reserve(std::span<float>& buffer, size_t floats, Memory memory);
   void takeMemory(const Program& program);
+  // Says where ops find the constants, and returns where they find the indices.
+  Indices placeInput(const Program& program);
 
   std::unique_ptr<Backend> backend_;
   std::vector<std::span<float>> buffers_{kFirstLasting};
+  std::span<float> uploaded_;  // the input, on a backend that is not the host
   std::array<Staging, kDepth> staging_;
   size_t started_ = 0;
   size_t finished_ = 0;

@@ -5,6 +5,7 @@
 // Tensors keep to kBlock, unless they are scalars or their op takes any shape: any width, stride and address.
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <variant>
@@ -159,18 +160,22 @@ struct Sequences {
   DYNCTX_INLINE int count() const { return offsets.count - 1; }
 };
 
-// Runs D directions of an LSTM of size d over ragged sequences.
+// Runs D directions of an LSTM of size d over ragged sequences. Outside training it can project the `input` too,
+// a little at a time so that the result stays in a cache. `gates` is then only room to work in.
 struct LstmForward {
   Sequences sequences;
   Tensor gates;           // [any, D·4d]: the projected inputs, in the order i, f, g, o for each direction; may be half
   Tensor packed;          // [D·4d, d], in the recurrent layout
   Tensor initialStates;   // optional [sequences, D·d]: zeros
   Tensor initialCells;    // likewise, and present together
-  Tensor states, cells;   // out [tokens, D·d]
+  Tensor states;          // out [tokens, D·d]
+  Tensor cells;           // out [tokens, D·d]; outside training, only where a direction ends
   bool training = false;  // leaves the activated gates in `gates`, so sources must be distinct
+  Tensor input, inputPacked, bias;  // optional: those of the `Linear` whose output is `gates`
   DYNCTX_OP("lstmForward", sequences.offsets, sequences.sources, gates, packed, initialStates, initialCells, states,
-            cells, training)
+            cells, training, input, inputPacked, bias)
 
+  Linear projection() const { return {input, inputPacked, bias, gates}; }
   DYNCTX_INLINE int size() const { return packed.columns; }
   DYNCTX_INLINE int directions() const { return packed.rows / (4 * size()); }
 };
@@ -348,7 +353,8 @@ using Op = std::variant<Pack, Linear, WeightGradient, SumRows, Map, MapBackward,
                         DenseAttentionBackward, RowDot, LogSoftmax, LogSoftmaxBackward, WordLoss, TopWords, SquaredNorm,
                         Update>;
 
-// Throws unless every shape and index is such that a kernel stays inside its tensors.
-void check(const Op& op);
+// Throws unless every shape and index is such that a kernel stays inside its tensors. Memory that is `lent` may start
+// at any address, which a CPU does not mind, so alignment within it counts from its start.
+void check(const Op& op, std::span<const std::span<float>> lent = {});
 
 }  // namespace dynctx

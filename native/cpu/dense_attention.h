@@ -28,8 +28,6 @@ inline void multiplyUnpacked(Strided left, const Tensor& right, const Tensor& ou
   }
 }
 
-inline Tensor rowsOf(const Tensor& tensor, Range rows) { return slice(tensor, rows, {0, tensor.columns}); }
-
 inline int paddedToBlocks(int count) { return ceilDiv(count, kBlock) * kBlock; }
 
 // One sequence's queries and keys, and its part of any list that has a scalar for each pair of them.

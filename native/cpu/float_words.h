@@ -47,8 +47,11 @@ inline constexpr int kScaleWords = 0;
 
 constexpr int rowStride(int words) { return words; }
 
-DYNCTX_INLINE void encodeRow(Word* row, const float* values, int size) {
-  for (int depth = 0; depth < size; depth += kLanes) encodeAlongDepth(row, depth, load(values + depth));
+inline void encodeFloats(Word* to, int stride, const Tensor& from) {
+  const Tensor rows = from;
+  for (int row = 0; row < rows.rows; ++row, to += stride) {
+    for (int depth = 0; depth < rows.columns; depth += kLanes) encodeAlongDepth(to, depth, load(rows.row(row) + depth));
+  }
 }
 
 // Writes a vector's worth of an LSTM's state, which has `size` units in all.

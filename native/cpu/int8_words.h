@@ -90,7 +90,7 @@ inline constexpr float kRounder = 0x1.8p23F;
 
 // Writes a vector whose lanes are consecutive depths, as multiples of 1 / `inverseScale`.
 DYNCTX_INLINE void encodeAlongDepth(Word* row, int depth, Floats values, float inverseScale, int zeroPoint) {
-  storeLowBytes(row + depth / kDepthPerWord,
+  storeLowBytes(row + static_cast<size_t>(depth) / kDepthPerWord,
                 toBits(values * inverseScale + (kRounder + static_cast<float>(zeroPoint))));
 }
 
@@ -110,29 +110,52 @@ DYNCTX_INLINE Words encodeAcrossDepth(const Floats* rows) {
 // Stands in for a range of zero, so that its inverse is finite.
 inline constexpr float kLeastRange = 1e-30F;
 
-// Spreads the codes from the row's lowest value to its highest, and keeps zero exact. A row that is not finite gets
-// the scale NaN, which its results inherit.
-DYNCTX_INLINE void encodeRow(Word* row, const float* values, int size) {
+// How far a row reaches above zero and below. Bits are compared, which is quicker than floats, and keeps any NaN.
+DYNCTX_INLINE std::array<float, 2> reachOf(const float* values, int size) {
+  constexpr uint32_t kSign = 1U << 31;
+  const auto larger = [=](auto left, auto right) { return left > right ? left : right; };
+  auto highs = __builtin_bit_cast(Integers, splat(kLeastRange));
+  Bits lows = Bits{} + kSign;
+  for (int depth = 0; depth < size; depth += kLanes) {
+    highs = larger(highs, load<Integers>(values + depth));
+    lows = larger(lows, load<Bits>(values + depth));
+  }
+  const auto above = __builtin_bit_cast(Bits, highs);
+  const Bits below = lows ^ kSign;
+  const Floats both = fromBits(folded<2>(larger(zipLow(above, below), zipHigh(above, below)), larger));
+  return {both[0], both[1]};
+}
+
+// Spreads the codes from each row's lowest value to its highest, and keeps zero exact. A row that is not finite gets
+// the scale NaN, which its results inherit. Rows go a few at a time, so that none waits for its own scale.
+inline void encodeFloats(Word* to, int stride, const Tensor& from) {
   constexpr float kInfinity = std::numeric_limits<float>::infinity();
   constexpr float kSteps = kInputCodeSpan - 1;  // the zero point is rounded up
-  Floats highs = splat(kLeastRange);
-  Floats lows{};
-  Floats nans{};
-  for (int depth = 0; depth < size; depth += kLanes) {
-    const Floats vector = load(values + depth);
-    highs = Math::max(highs, vector);
-    lows = Math::min(lows, vector);
-    nans += 0.0F * vector;
+  constexpr int kRowsAtOnce = 4;
+  const Tensor rows = from;
+  for (int first = 0; first < rows.rows; first += kRowsAtOnce) {
+    const int count = std::min(kRowsAtOnce, rows.rows - first);
+    Floats above = splat(1);
+    Floats below{};
+    for (int i = 0; i < count; ++i) {
+      const auto [up, down] = reachOf(rows.row(first + i), rows.columns);
+      above = laneNumbers() == static_cast<uint32_t>(i) ? splat(up) : above;
+      below = laneNumbers() == static_cast<uint32_t>(i) ? splat(down) : below;
+    }
+    const Floats ranges = above + below;
+    const Floats inverseScales = kSteps / ranges;
+    const Floats scales = ranges < kInfinity ? ranges / kSteps : splat(std::numeric_limits<float>::quiet_NaN());
+    const Integers zeroPoints =
+        kLowestInputCode + 1 + __builtin_convertvector(ranges < kInfinity ? below * inverseScales : Floats{}, Integers);
+    for (int i = 0; i < count; ++i) {
+      Word* row = to + std::ptrdiff_t{first + i} * stride;
+      const float* values = rows.row(first + i);
+      for (int depth = 0; depth < rows.columns; depth += kLanes) {
+        encodeAlongDepth(row, depth, load(values + depth), inverseScales[i], zeroPoints[i]);
+      }
+      writeScale(row, rows.columns, scales[i], zeroPoints[i]);
+    }
   }
-  const auto [above, below] = largestOfEach(nans == 0.0F ? highs : splat(kInfinity), -lows);
-  const float range = above + below;
-  const float inverseScale = kSteps / range;
-  const bool finite = range < kInfinity;
-  const int zeroPoint = kLowestInputCode + 1 + (finite ? static_cast<int>(below * inverseScale) : 0);
-  for (int depth = 0; depth < size; depth += kLanes) {
-    encodeAlongDepth(row, depth, load(values + depth), inverseScale, zeroPoint);
-  }
-  writeScale(row, size, finite ? range / kSteps : std::numeric_limits<float>::quiet_NaN(), zeroPoint);
 }
 
 // An LSTM's state lies between -1 and 1, so a part of it can be written before the rest is known.

@@ -12,6 +12,10 @@ inline int passDepthOf(const Linear& op) {
   return op.out.half ? op.input.columns : std::min(op.input.columns, kPassDepth);
 }
 
+inline int scratchWordsPerRow(const Linear& op) {
+  return ceilDiv(rowStride(paddedWords(passDepthOf(op))), kBlock) * kBlock;
+}
+
 inline void linearBlock(const Linear& op, const Panels& weights, Range rows, Range panels, Word* scratch) {
   const int passes = ceilDiv(op.input.columns, passDepthOf(op));
   const auto depthsOf = [&](int pass) { return Range{0, op.input.columns}.part(pass, passes, kBlock); };
@@ -42,7 +46,7 @@ inline void run(const Linear& op, Workspace& workspace) {
   const int tasksWanted = std::min(workspace.tasksFor(weightsRead / 2), 2 * threads);
   const int shares = std::min(ceilDiv(tasksWanted, blocks), weights.count());
 
-  const size_t wordsPerThread = size_t{kLinearRows} * rowStride(paddedWords(passDepthOf(op)));
+  const size_t wordsPerThread = size_t{kLinearRows} * scratchWordsPerRow(op);
   Word* scratch = workspace.scratch.reserve<Word>(threads * wordsPerThread);
   workspace.pool.run(shares * blocks, [&](int task, int thread) {
     linearBlock(op, weights, Range{0, op.input.rows}.part(task % blocks, blocks, kTileRows),

@@ -31,7 +31,6 @@ inline BackwardRow locate(const LstmBackward& op, const Recurrence& recurrence, 
 // The product brings the next step's gate gradients back to this step's state, and the cell turns that into its own.
 inline void retreat(const LstmBackward& op, const Recurrence& recurrence, const Patch& patch) {
   const auto [direction, step, panel, sequences, panels] = patch;
-  static_assert(kPanelsAtOnce == 1);
   const int size = op.size();
   const int width = recurrence.weights(direction).width(panel);
   const GateLayout inGates(op.gates, size);
@@ -83,7 +82,10 @@ inline void addInitialStateGradient(const LstmBackward& op, const Recurrence& re
 inline void run(const LstmBackward& op, Workspace& workspace) {
   const Recurrence recurrence(op.sequences, op.packed, op.directions(), 4 * op.size(), op.size(), workspace);
   recurrence.forEachPatch(op.initialCells ? -1 : 0, Recurrence::Order::backward, [&](const Patch& patch) {
-    patch.step < 0 ? addInitialStateGradient(op, recurrence, patch) : retreat(op, recurrence, patch);
+    for (int panel = patch.panel; panel < patch.panel + patch.panels; ++panel) {
+      const Patch one{patch.direction, patch.step, panel, patch.sequences};
+      patch.step < 0 ? addInitialStateGradient(op, recurrence, one) : retreat(op, recurrence, one);
+    }
   });
 }
 

@@ -32,12 +32,10 @@ inline int paddedWords(int depth) { return ceilDiv(depth, kBlock) * kBlock / kDe
 
 inline Rows encodeRows(Tensor from, Word* into) {
   const Rows to{into, paddedWords(from.columns)};
-  for (int row = 0; row < from.rows; ++row) {
-    if (Storage(from).half) {
-      std::memcpy(to[row], from.row(row), to.words * sizeof(Word));
-    } else {
-      encodeRow(to[row], from.row(row), from.columns);
-    }
+  if (Storage(from).half) {
+    for (int row = 0; row < from.rows; ++row) std::memcpy(to[row], from.row(row), to.words * sizeof(Word));
+  } else {
+    encodeFloats(into, rowStride(to.words), from);
   }
   return to;
 }

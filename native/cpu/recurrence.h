@@ -43,8 +43,8 @@ struct Patch {
   int panels = 1;
 };
 
-// In int8 a thin tile's product is shorter than the wait for its cell, so several panels' cells run side by side.
-inline constexpr int kPanelsAtOnce = kQuantized ? 8 : 1;
+// The most panels of a patch. They share the work of finding its rows, and their cells run side by side.
+inline constexpr int kPanelsAtOnce = 8;
 
 // The ith of `count` in a step's sweep. It finds the latest panels still cached when the weights as a whole do not fit.
 DYNCTX_INLINE int toAndFro(int step, int i, int count) { return (step & 1) == 0 ? i : count - 1 - i; }
@@ -61,7 +61,7 @@ class Recurrence {
         depth_(depth),
         columns_(columns),
         pool_(workspace.pool),
-        carried_{workspace.scratch.reserve<Word>(size_t{2} * directions * count_ * rowStride(depth / kDepthPerWord)),
+        carried_{workspace.carried.reserve<Word>(size_t{2} * directions * count_ * rowStride(depth / kDepthPerWord)),
                  depth / kDepthPerWord} {}
 
   int length(int sequence) const { return offsets_[sequence + 1] - offsets_[sequence]; }
@@ -114,22 +114,46 @@ class Recurrence {
       return;
     }
 
-    const int bundles = bundleCount();
-    pool_.run(directions_ * bundles, [&](int task, int /*thread*/) {
-      const Range sequences{bundleStart(task % bundles, bundles), bundleStart(task % bundles + 1, bundles)};
-      if (sequences.size() == 0) return;
-      forEachStep(sequences, [&](int step, Range active) {
-        const int tiles = ceilDiv(active.size(), kTileRows);
-        const int width = tiles == 1 ? kPanelsAtOnce : 1;
-        const int strides = ceilDiv(panels, width);
-        for (int i = 0; i < strides; ++i) {
-          const int panel = toAndFro(step, i, strides) * width;
-          for (int tile = 0; tile < tiles; ++tile) {
-            visit(Patch{task / bundles, step, panel, active.part(tile, tiles), std::min(width, panels - panel)});
-          }
-        }
-      });
+    forEachBundle([&](int direction, Range bundle, int /*thread*/) {
+      forEachStep(bundle, [&](int step, Range active) { forEachPatchOfStep(direction, step, active, visit); });
     });
+  }
+
+  // Calls visit(direction, sequences, thread) for each bundle, which one thread takes from end to end.
+  template <class Visit>
+  void forEachBundle(const Visit& visit) const {
+    const int bundles = bundleCount();
+    pool_.run(directions_ * bundles, [&](int task, int thread) {
+      const Range sequences = bundle(task % bundles, bundles);
+      if (sequences.size() > 0) visit(task / bundles, sequences, thread);
+    });
+  }
+
+  // A few panels at a time meet every tile, as many as the first-level cache holds. In int8 a lone tile's product is
+  // shorter than the wait for its cell, so it takes more.
+  template <class Visit>
+  void forEachPatchOfStep(int direction, int step, Range active, const Visit& visit) const {
+    constexpr int kCachedWords = 8192;
+    const int panels = weights(0).count();
+    const int tiles = ceilDiv(active.size(), kTileRows);
+    const int cached = kCachedWords / kPanelWidth / (depth_ / kDepthPerWord);
+    const int width = kQuantized && tiles == 1 ? kPanelsAtOnce : std::clamp(cached, 1, kPanelsAtOnce);
+    const int strides = ceilDiv(panels, width);
+    for (int i = 0; i < strides; ++i) {
+      const int panel = toAndFro(step, i, strides) * width;
+      for (int tile = 0; tile < tiles; ++tile) {
+        visit(Patch{direction, step, panel, active.part(tile, tiles), std::min(width, panels - panel)});
+      }
+    }
+  }
+
+  // Whether every thread gets a bundle.
+  bool fillsThreads() const { return count_ > 0 && !sharesSteps() && bundleCount() >= threadsPerDirection(); }
+
+  int largestBundle() const {
+    int largest = 0;
+    for (int i = 0, bundles = bundleCount(); i < bundles; ++i) largest = std::max(largest, bundle(i, bundles).size());
+    return largest;
   }
 
  private:
@@ -151,9 +175,12 @@ class Recurrence {
   }
 
   // Bundles have about the same number of tokens.
-  int bundleStart(int bundle, int bundles) const {
-    const int64_t token = int64_t{tokens()} * bundle / bundles;
-    return static_cast<int>(std::lower_bound(offsets_.data, offsets_.data + count_, token) - offsets_.data);
+  Range bundle(int index, int bundles) const {
+    const auto start = [&](int at) {
+      const int64_t token = int64_t{tokens()} * at / bundles;
+      return static_cast<int>(std::lower_bound(offsets_.data, offsets_.data + count_, token) - offsets_.data);
+    };
+    return {start(index), start(index + 1)};
   }
 
   Indices offsets_;

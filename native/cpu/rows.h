@@ -13,6 +13,8 @@ inline Tensor slice(const Tensor& tensor, Range rows, Range columns) {
   return {addressOf(tensor, rows.begin, columns.begin), rows.size(), columns.size(), tensor.stride, tensor.half};
 }
 
+inline Tensor rowsOf(const Tensor& tensor, Range rows) { return slice(tensor, rows, {0, tensor.columns}); }
+
 inline Range groupOf(const Indices& offsets, int group) { return {offsets[group], offsets[group + 1]}; }
 
 inline void clear(float* row, int size) {

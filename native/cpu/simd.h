@@ -76,25 +76,45 @@ DYNCTX_INLINE Floats keepFirst(int count, Floats vector) {
   return laneNumbers() < static_cast<uint32_t>(std::max(count, 0)) ? vector : Floats{};
 }
 
-// Interleaves the lower halves of two vectors, or the upper.
-template <int kHalf, int... kLane>
-DYNCTX_INLINE Floats zip(Floats even, Floats odd, std::integer_sequence<int, kLane...> /*lanes*/) {
+// Lane i of the result is lane source(i) of the two vectors end to end.
+template <class Source, class Vector, int... kLane>
+DYNCTX_INLINE Vector shuffled(Vector first, Vector second, std::integer_sequence<int, kLane...> /*lanes*/) {
 #ifdef __clang__
-  return __builtin_shufflevector(even, odd, (kLane % 2 * kLanes + (kHalf * kLanes + kLane) / 2)...);
+  return __builtin_shufflevector(first, second, Source{}(kLane)...);
 #else
-  return __builtin_shuffle(even, odd, Bits{(kLane % 2 * kLanes + (kHalf * kLanes + kLane) / 2)...});
+  return __builtin_shuffle(first, second, Bits{std::integral_constant<int, Source{}(kLane)>::value...});
 #endif
 }
-DYNCTX_INLINE Floats zipLow(Floats even, Floats odd) {
-  return zip<0>(even, odd, std::make_integer_sequence<int, kLanes>{});
-}
-DYNCTX_INLINE Floats zipHigh(Floats even, Floats odd) {
-  return zip<1>(even, odd, std::make_integer_sequence<int, kLanes>{});
+
+template <class Vector, class Source>
+DYNCTX_INLINE Vector shuffled(Vector first, Vector second, Source /*source*/) {
+  return shuffled<Source>(first, second, std::make_integer_sequence<int, kLanes>{});
 }
 
+// Interleaves the lower halves of two vectors, or the upper.
+template <class Vector>
+DYNCTX_INLINE Vector zipLow(Vector even, Vector odd) {
+  return shuffled(even, odd, [](int lane) { return lane % 2 * kLanes + lane / 2; });
+}
+template <class Vector>
+DYNCTX_INLINE Vector zipHigh(Vector even, Vector odd) {
+  return shuffled(even, odd, [](int lane) { return lane % 2 * kLanes + (kLanes + lane) / 2; });
+}
+
+// Combines each lane with those at multiples of kNearest from it, by halves, the furthest first.
+template <int kNearest = 1, int kDistance = kLanes / 2, class Vector, class Combine>
+DYNCTX_INLINE Vector folded(Vector vector, Combine combine) {
+  if constexpr (kDistance < kNearest) {
+    return vector;
+  } else {
+    const Vector partners = shuffled(vector, vector, [](int lane) { return lane ^ kDistance; });
+    return folded<kNearest, kDistance / 2>(combine(vector, partners), combine);
+  }
+}
+
+// A lambda on vectors must capture, or GCC also compiles a plain function for it, without the target's instructions.
 DYNCTX_INLINE float sumOfLanes(Floats vector) {
-  for (int width = kLanes; width > 1; width /= 2) vector = zipLow(vector, vector) + zipHigh(vector, vector);
-  return vector[0];
+  return folded(vector, [=](Floats left, Floats right) { return left + right; })[0];
 }
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

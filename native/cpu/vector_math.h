@@ -97,15 +97,7 @@ class CoarseMath : public Math {
 };
 
 DYNCTX_INLINE float largestOfLanes(Floats vector) {
-  for (int width = kLanes; width > 1; width /= 2) vector = Math::max(zipLow(vector, vector), zipHigh(vector, vector));
-  return vector[0];
-}
-
-// The same for two vectors, at the cost of one.
-DYNCTX_INLINE std::array<float, 2> largestOfEach(Floats first, Floats second) {
-  Floats both = Math::max(zipLow(first, second), zipHigh(first, second));
-  for (int width = kLanes; width > 2; width /= 2) both = Math::max(zipLow(both, both), zipHigh(both, both));
-  return {both[0], both[kLanes - 1]};
+  return folded(vector, [=](Floats left, Floats right) { return Math::max(left, right); })[0];
 }
 
 }  // namespace dynctx::cpu::DYNCTX_TARGET

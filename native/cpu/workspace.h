@@ -66,6 +66,7 @@ struct Workspace {
 
   ThreadPool pool;
   Scratch scratch;
+  Scratch carried;  // what an LSTM keeps from step to step, apart from the scratch of its projection
 };
 
 }  // namespace dynctx::cpu

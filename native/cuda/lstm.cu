@@ -11,7 +11,10 @@ void runOnBestPath(Stream& stream, const Which& op) {
 
 }  // namespace
 
-void run(Stream& stream, const LstmForward& op) { runOnBestPath(stream, op); }
+void run(Stream& stream, const LstmForward& op) {
+  if (op.input) run(stream, op.projection());
+  runOnBestPath(stream, op);
+}
 
 void run(Stream& stream, const LstmBackward& op) { runOnBestPath(stream, op); }
 

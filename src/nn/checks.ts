@@ -45,14 +45,15 @@ export function tapeOf(op: string, ...inputs: readonly Variable[]): Tape {
   if (inputs.length === 0) throw misuse(op, "at least one variable", "none");
   for (const input of inputs) {
     if (!(input instanceof Variable)) throw misuse(op, "a Variable", kindOf(input));
-    const [own, first] = [input.tape, inputs[0].tape];
-    if (own.step.device !== first.step.device) throw misuse(op, "variables of one device", "one of another device");
-  }
-  for (const { tape } of inputs) {
-    if (tape.step.finished) throw misuse(op, "a variable of the step being recorded", "one of a finished step");
-    if (tape !== inputs[0].tape) throw misuse(op, "variables of one step", "one of another step");
+    if (input.tape !== inputs[0].tape || input.tape.step.finished) throw misuse(op, ...whyApart(inputs[0], input));
   }
   return inputs[0].tape;
+}
+
+function whyApart({ tape: first }: Variable, { tape }: Variable): [expected: string, got: string] {
+  if (tape.step.device !== first.step.device) return ["variables of one device", "one of another device"];
+  if (tape.step.finished) return ["a variable of the step being recorded", "one of a finished step"];
+  return ["variables of one step", "one of another step"];
 }
 
 export function checkOpen(op: string, tape: Tape): void {
@@ -88,6 +89,10 @@ export function checkColumns(op: string, name: string, variable: Variable, colum
 export function indicesOf(op: string, name: string, list: ArrayLike<number>, limit: number): Int32Array {
   if (typeof list !== "object" || typeof list?.length !== "number") throw misuse(op, `a list of ${name}`, kindOf(list));
   const copy = integers(list.length);
+  if (list instanceof Int32Array && allBelow(list, limit)) {
+    copy.set(list);
+    return copy;
+  }
   for (let at = 0; at < copy.length; at++) {
     const index = list[at];
     if (!Number.isInteger(index) || index < 0 || index >= limit) {
@@ -96,6 +101,12 @@ export function indicesOf(op: string, name: string, list: ArrayLike<number>, lim
     copy[at] = index;
   }
   return copy;
+}
+
+/** A loop that sees only one kind of list is several times as fast. */
+function allBelow(list: Int32Array, limit: number): boolean {
+  for (let at = 0; at < list.length; at++) if (list[at] >>> 0 >= limit) return false;
+  return true;
 }
 
 /** A checked copy of groups of the rows below `limit`. */

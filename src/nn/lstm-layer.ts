@@ -1,4 +1,4 @@
-import { countUp, pick } from "../runtime/groups.js";
+import { countUp, inOrder, pick } from "../runtime/groups.js";
 import type { Axis } from "../runtime/padding.js";
 import { integers } from "../runtime/pool.js";
 import { conformed } from "./columns.js";
@@ -53,20 +53,17 @@ export class LstmLayer {
   read(given: Variable, wave: Wave): WaveStates {
     const inputs = conformed(given, this.input.inputs);
     const initial = wave.initial && mapState(wave.initial, (part) => conformed(part, this.axis));
-    const pass = this.begin(inputs, [wave.sources.length]);
-    pass.project({ start: 0, count: inputs.rows });
-    return pass.run({ ...wave, initial });
+    const { offsets, sources } = wave;
+    return this.begin(inputs, [sources.length]).runWhole({ offsets, sources, initial });
   }
 
   /** Reads sequences of any lengths. An empty one ends in the state that it started in. */
   apply(inputs: Variable, sequences: Sequences, initial?: LstmState): WaveStates {
     const { offsets, count, rows } = sequences;
+    if (isWave(offsets)) return this.read(inputs, { offsets, sources: inOrder(rows), initial });
+
     const order = countUp(count).sort((a, b) => sequences.lengthOf(b) - sequences.lengthOf(a) || a - b);
     const running = order.filter((sequence) => sequences.lengthOf(sequence) > 0);
-    if (running.length === count && order.every((sequence, at) => sequence === at)) {
-      return this.read(inputs, { offsets, sources: countUp(rows), initial });
-    }
-
     const sorted = new Sequences(running.map((sequence) => sequences.lengthOf(sequence)));
     const firsts = pick(offsets, running);
     const sources = sorted.owners.map((at, token) => firsts[at] + token - sorted.offsets[at]);
@@ -83,6 +80,16 @@ export class LstmLayer {
     };
     return { states: select(read.states, { members: inverse(sources) }), last };
   }
+}
+
+/** Whether none is empty, and the longest come first. */
+function isWave(offsets: Int32Array): boolean {
+  for (let at = 1, longest = Number.POSITIVE_INFINITY; at < offsets.length; at++) {
+    const length = offsets[at] - offsets[at - 1];
+    if (length === 0 || length > longest) return false;
+    longest = length;
+  }
+  return true;
 }
 
 function mapState(state: LstmState, convert: (part: Variable, name: keyof LstmState) => Variable): LstmState {

@@ -1,4 +1,5 @@
 import { countUp } from "../runtime/groups.js";
+import type { NativeOps } from "../runtime/native-ops.js";
 import type { Axis } from "../runtime/padding.js";
 import type { Range, Tensor } from "../runtime/tensor.js";
 import { buffer } from "./in-place.js";
@@ -28,6 +29,8 @@ export interface LstmWeights {
   readonly bias?: Variable;
 }
 
+type Projection = Pick<NativeOps["lstmForward"], "input" | "inputPacked" | "bias">;
+
 /** What a wave has computed. Outside training, the next wave overwrites it. */
 export interface WaveStates {
   /** A row for each token, with the directions side by side. */
@@ -44,6 +47,7 @@ export class LstmPass {
   /** Multiplies rows of the inputs by the input weights. It must precede the wave that reads them. */
   readonly project: (rows: Range) => void;
   private readonly tape: Tape;
+  private readonly projection: Projection;
   private readonly recurrent: Matrix;
   private readonly directions: number;
   private readonly axis: Axis;
@@ -59,6 +63,7 @@ export class LstmPass {
     const { tape } = inputs;
     const { step, training } = tape;
     this.tape = tape;
+    this.projection = { input: inputs.value, inputPacked: input.packed, bias: bias?.value };
     this.recurrent = recurrent;
     this.directions = recurrent.outputs.size / (4 * recurrent.inputs.size);
     this.axis = recurrent.inputs.times(this.directions);
@@ -70,7 +75,14 @@ export class LstmPass {
     this.project = input.over(inputs, new Variable(tape, this.gates, input.outputs, training, this.gates), { bias });
   }
 
-  run(wave: Wave): WaveStates {
+  /** Projects all inputs and runs the pass's only wave. Outside training, one kernel does both. */
+  runWhole(wave: Wave): WaveStates {
+    if (!this.tape.training) return this.run(wave, this.projection);
+    this.project({ start: 0, count: this.gates.rows });
+    return this.run(wave);
+  }
+
+  run(wave: Wave, projection?: Projection): WaveStates {
     const { tape, axis, gates, recurrent } = this;
     const { step, training } = tape;
     const { offsets, sources, initial } = wave;
@@ -90,6 +102,7 @@ export class LstmPass {
       initialStates: initial?.hidden.value,
       states: states.value,
       training,
+      ...projection,
     });
 
     let lastCells: Variable | undefined;

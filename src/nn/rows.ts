@@ -1,6 +1,6 @@
 // Ops that pick, repeat and pool rows.
 
-import { countUp, distinct, owners, transpose } from "../runtime/groups.js";
+import { distinct, inOrder, owners, transpose } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { SINGLE } from "../runtime/padding.js";
 import { checkColumns, checkRows, indicesOf, kindOf, tapeOf } from "./checks.js";
@@ -109,7 +109,7 @@ export function dot(left: Variable, right: Variable, sequences?: Sequences): Var
   checkColumns("dot", "the second operand", right, left.columns);
   const a = aligned(left);
   const b = conformed(right, a.axis);
-  const rows = countUp(a.rows);
+  const rows = inOrder(a.rows);
   const partners = shared?.owners ?? rows;
   const out = tape.step.scratch(a.rows, 1);
   tape.step.run("rowDot", { left: a.value, right: b.value, partners, out });

@@ -1,4 +1,4 @@
-import { countUp, owners } from "../runtime/groups.js";
+import { inOrder, owners } from "../runtime/groups.js";
 import { misuse } from "../runtime/misuse.js";
 import { integers } from "../runtime/pool.js";
 import { checkRows, checkSize, groupsOf, indicesOf, kindOf, MOST_ITEMS } from "./checks.js";
@@ -20,7 +20,9 @@ export class Sequences {
 
   /** @internal */
   static fromOffsets(offsets: Int32Array): Sequences {
-    return new Sequences(offsets.subarray(1).map((end, at) => end - offsets[at]));
+    const lengths = integers(offsets.length - 1);
+    for (let at = 0; at < lengths.length; at++) lengths[at] = offsets[at + 1] - offsets[at];
+    return new Sequences(lengths);
   }
 
   get count(): number {
@@ -40,7 +42,7 @@ export class Sequences {
 
   /** @internal All rows in order, which makes sequences a kind of `Groups`. */
   get members(): Int32Array {
-    return countUp(this.rows);
+    return inOrder(this.rows);
   }
 
   /** Its first row. */

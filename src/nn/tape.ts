@@ -112,6 +112,7 @@ export class Tape {
     if (data.length % checkSize(op, "columns", columns) !== 0) {
       throw misuse(op, `whole rows of ${columns}`, `${data.length} floats`);
     }
-    return this.step.snapshot(data, columns); // the caller may fill it again before the step is sent
+    // A copy, since the caller may fill it again before the step is sent.
+    return this.step.filled(data.length / columns, columns, (values) => values.set(data));
   }
 }

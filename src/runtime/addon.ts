@@ -23,6 +23,7 @@ export interface Signature {
 export interface Program {
   readonly scratchFloats: number;
   readonly zeroedFloats: number;
+  readonly constantFloats: number;
   readonly input: Int32Array;
   readonly allocations: Float64Array;
   readonly writes: Float64Array;

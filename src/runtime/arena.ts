@@ -47,6 +47,15 @@ export class Arena {
     return this.sizes.push(floats) - 1;
   }
 
+  sizeOf(block: number): number {
+    return this.sizes[block];
+  }
+
+  /** For a block that has found a place elsewhere. */
+  dismiss(block: number): void {
+    this.sizes[block] = 0;
+  }
+
   use(block: number): void {
     this.lastUses[block] = this.uses.push(block) - 1;
   }
@@ -68,6 +77,7 @@ export class Arena {
         for (let done = spent.pop(); done !== undefined; done = spent.pop()) free.give(offsets[done], sizes[done]);
         continue;
       }
+      if (sizes[block] === 0) continue;
       if (offsets[block] < 0) offsets[block] = free.take(sizes[block]);
       if (lastUses[block] === at) spent.push(block);
     }

@@ -79,6 +79,16 @@ export function countUp(count: number, start = 0): Int32Array {
   return values;
 }
 
+const MOST_SHARED = 1 << 17;
+let ascending = countUp(0);
+
+/** `countUp` for a list that is only read, and so can be shared. */
+export function inOrder(count: number): Int32Array {
+  if (count > MOST_SHARED) return countUp(count);
+  if (count > ascending.length) ascending = countUp(2 * count);
+  return ascending.subarray(0, count);
+}
+
 export interface Transposed {
   /** The distinct members. */
   readonly values: Int32Array;

@@ -36,6 +36,7 @@ export interface NativeOps {
   layerNormBackward: Tensors<"out" | "inverseDeviations" | "outGradient" | "gradient"> & { size: number } & Accumulate;
   gather: Tensors<"source" | "out", "weights"> & Indices<"members", "offsets" | "targets"> & Accumulate;
   lstmForward: Tensors<"gates" | "packed" | "states" | "cells", "initialStates" | "initialCells"> &
+    Tensors<never, "input" | "inputPacked" | "bias"> &
     Indices<"offsets" | "sources"> & { training: boolean };
   lstmBackward: Tensors<
     "gates" | "packed" | "cells" | "stateGradient" | "cellGradient",

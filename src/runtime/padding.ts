@@ -13,18 +13,26 @@ export interface Run extends Range {
   readonly paddedStart: number;
 }
 
+const known = new Map<number, Axis>();
+const [MOST_KNOWN, LARGEST_ALIGNMENT] = [1024, 64];
+
 /** Where a dimension's elements lie on the device. It may have several parts, such as the four gates of an LSTM. */
 export class Axis {
   readonly size: number = 0;
   readonly padded: number = 0;
   readonly runs: readonly Run[];
+  /** What it makes with each axis after it. A step asks for the same few at every op. */
+  private readonly longer = new WeakMap<Axis, Axis>();
 
   static of(size: number, alignment = 1): Axis {
-    return new Axis([{ size, padded: roundUp(size, alignment) }]);
+    if (known.size > MOST_KNOWN) known.clear();
+    const key = size * LARGEST_ALIGNMENT + alignment;
+    if (!known.has(key)) known.set(key, new Axis([{ size, padded: roundUp(size, alignment) }]));
+    return known.get(key) as Axis;
   }
 
   static join(axes: readonly Axis[]): Axis {
-    return new Axis(axes.flatMap((axis) => axis.blocks));
+    return axes.reduce((joined, next) => joined.followedBy(next));
   }
 
   private constructor(private readonly blocks: readonly Block[]) {
@@ -56,6 +64,11 @@ export class Axis {
         ({ paddedStart, count }, at) => paddedStart === this.runs[at].paddedStart && count === this.runs[at].count,
       )
     );
+  }
+
+  private followedBy(next: Axis): Axis {
+    if (!this.longer.has(next)) this.longer.set(next, new Axis([...this.blocks, ...next.blocks]));
+    return this.longer.get(next) as Axis;
   }
 }
 

@@ -4,19 +4,23 @@ import { Arena } from "./arena.js";
 import type { Device } from "./device.js";
 import { misuse } from "./misuse.js";
 import type { NativeOps } from "./native-ops.js";
+import { NumberList } from "./number-list.js";
 import { roundUp, Tensor } from "./tensor.js";
 
-const [SCRATCH, ZEROED, INPUT] = [0, 1, 2] as const;
-export const FIRST_LASTING_BUFFER = 3;
+const [SCRATCH, ZEROED, CONSTANTS, OUTPUT] = [0, 1, 2, 3] as const;
+export const FIRST_LASTING_BUFFER = 4;
 /** Until the step is encoded, each block of scratch is a buffer of its own. Their numbers go down from this. */
 const FIRST_BLOCK = -2;
 
 /** Tensors start on multiples of this many floats, which is a GPU's cache line. */
 const ALIGNMENT = 32;
+/** A result of fewer floats is copied in no time. */
+const WORTH_PLACING = 1 << 14;
 const ABSENT = new Tensor({}, -1, 0, 0, 0);
 
 // A few buffers for inputs serve step after step. New ones would keep the garbage collector busy.
 const spareStaging: Int32Array[] = [];
+const spareOps: NumberList[] = [];
 const MOST_SPARE = 4;
 const LARGEST_SPARE = 1 << 22;
 
@@ -46,10 +50,6 @@ function alignedSize(floats: number): number {
   return roundUp(Math.max(floats, 1), ALIGNMENT);
 }
 
-function bitsOf(values: Float32Array): Int32Array {
-  return new Int32Array(values.buffer, values.byteOffset, values.length);
-}
-
 /** It is not zeroed, since the device fills all of it. */
 function outputFor(results: readonly Tensor[]): Float32Array {
   const bytes = Float32Array.BYTES_PER_ELEMENT * results.reduce((sum, { size }) => sum + size, 0);
@@ -65,15 +65,17 @@ function outputFor(results: readonly Tensor[]): Float32Array {
 
 /** Records ops to run as one program. The tensors that it hands out last until that program ends. */
 export class Step {
-  private readonly used = { [ZEROED]: 0, [INPUT]: 0 };
+  private readonly used = { zeroed: 0, constants: 0, indices: 0 };
   private readonly arena = new Arena();
   /** Where `ops` names a block of the arena. */
   private readonly unplaced: number[] = [];
-  private readonly inputs = new Map<Int32Array, number>();
-  private readonly writes: number[] = [];
-  private readonly ops: number[] = [];
+  /** What `encode` will copy, and where to. */
+  private readonly constants = new Map<Float32Array, number>();
+  private readonly indices = new Map<Int32Array, number>();
+  private readonly writes = new NumberList();
+  private readonly ops = spareOps.pop() ?? new NumberList();
   private staging = spareStaging.pop() ?? new Int32Array(0);
-  /** Where the last snapshot in `staging` ends. */
+  /** Where the last filled constant in `staging` ends. */
   private staged = 0;
 
   /** Set once it has been recorded. */
@@ -98,20 +100,23 @@ export class Step {
   }
 
   zeros(rows: number, columns: number): Tensor {
-    return new Tensor(this, ZEROED, this.take(ZEROED, rows * columns), rows, columns);
+    return new Tensor(this, ZEROED, this.take("zeroed", rows * columns), rows, columns);
   }
 
   /** It reads the values once the whole step is recorded. */
   constant(values: Float32Array, columns = 1): Tensor {
-    return new Tensor(this, INPUT, this.upload(bitsOf(values)), values.length / columns, columns);
+    const offset = this.constants.get(values) ?? this.take("constants", values.length);
+    this.constants.set(values, offset);
+    return new Tensor(this, CONSTANTS, offset, values.length / columns, columns);
   }
 
-  /** A constant of the values as they are now. */
-  snapshot(values: Float32Array, columns = 1): Tensor {
-    const offset = this.take(INPUT, values.length);
-    this.stagedInput().set(bitsOf(values), offset);
-    this.staged = this.used[INPUT];
-    return new Tensor(this, INPUT, offset, values.length / columns, columns);
+  /** A constant that `fill` writes at once, over whatever an earlier step left there. It saves a list and its copy. */
+  filled(rows: number, columns: number, fill: (values: Float32Array) => void): Tensor {
+    const offset = this.take("constants", rows * columns);
+    const { buffer } = this.stagedInput();
+    this.staged = this.used.constants;
+    fill(new Float32Array(buffer, offset * Float32Array.BYTES_PER_ELEMENT, rows * columns));
+    return new Tensor(this, CONSTANTS, offset, rows, columns);
   }
 
   /** Fills a contiguous tensor of the device before any op of this step runs. */
@@ -135,8 +140,7 @@ export class Step {
       const value = (args as Record<string, unknown>)[field.name];
       if (field.kind === "tensor") this.pushTensor(name, ops, (value ?? ABSENT) as Tensor);
       else if (field.kind === "number") ops.push(Number(value ?? 0));
-      else if (value instanceof Int32Array) ops.push(this.upload(value), value.length);
-      else ops.push(-1, 0);
+      else this.pushIndices(value as Int32Array | undefined);
     }
     this.arena.endOp();
   }
@@ -145,27 +149,32 @@ export class Step {
     const { ops } = this;
     const firstRead = ops.length;
     for (const tensor of results) this.pushTensor("read", ops, tensor);
-    const scratchFloats = this.placeScratch();
-    const reads = ops.splice(firstRead);
+    const scratchFloats = this.placeScratch(this.blockInOutput(results));
+    const { zeroed: zeroedFloats, constants: constantFloats } = this.used;
     const input = this.stagedInput();
-    for (const [values, offset] of this.inputs) input.set(values, offset);
-    const encoded = new Float64Array(ops);
+    const floats = new Float32Array(input.buffer);
+    this.constants.forEach((offset, values) => void floats.set(values, offset));
+    this.indices.forEach((offset, list) => void input.set(list, constantFloats + offset));
+    const encoded = ops.values.slice(0, ops.length);
     // Every tensor points to its step, and V8 may take some for long-lived. They must not keep all this alive.
-    this.inputs.clear();
+    this.constants.clear();
+    this.indices.clear();
     ops.length = 0;
+    if (ops.values.length <= LARGEST_SPARE) spareOps.push(ops);
     return {
       scratchFloats,
-      zeroedFloats: this.used[ZEROED],
+      zeroedFloats,
+      constantFloats,
       input,
       allocations: new Float64Array(allocations),
-      writes: new Float64Array(this.writes),
-      ops: encoded,
-      reads: new Float64Array(reads),
+      writes: this.writes.values.subarray(0, this.writes.length),
+      ops: encoded.subarray(0, firstRead),
+      reads: encoded.subarray(firstRead),
       output: outputFor(results),
     };
   }
 
-  private pushTensor(op: string, numbers: number[], tensor: Tensor): void {
+  private pushTensor(op: string, numbers: NumberList, tensor: Tensor): void {
     const { owner, buffer, offset, rows, columns, stride, half } = tensor;
     if (owner !== this && owner !== this.device && tensor !== ABSENT) {
       throw misuse(
@@ -178,39 +187,60 @@ export class Step {
       this.arena.use(FIRST_BLOCK - buffer);
       this.unplaced.push(numbers.length);
     }
-    numbers.push(buffer, offset, rows, columns, stride, half ? 1 : 0);
+    const at = numbers.extend(6);
+    const { values } = numbers;
+    values[at] = buffer;
+    values[at + 1] = offset;
+    values[at + 2] = rows;
+    values[at + 3] = columns;
+    values[at + 4] = stride;
+    values[at + 5] = half ? 1 : 0;
   }
 
-  /** Turns every use of a block into one of the scratch buffer, and returns that buffer's size. */
-  private placeScratch(): number {
-    const { ops } = this;
+  private pushIndices(list?: Int32Array): void {
+    this.ops.push(list ? this.upload(list) : -1);
+    this.ops.push(list?.length ?? 0);
+  }
+
+  /** A CPU computes a large first result where the caller will find it, if it is a whole block. */
+  private blockInOutput([first]: readonly Tensor[]): number | undefined {
+    if (!first || first.buffer > FIRST_BLOCK || this.device.settings.backend !== "cpu") return undefined;
+    const block = FIRST_BLOCK - first.buffer;
+    return first.size >= WORTH_PLACING && first.size === this.arena.sizeOf(block) ? block : undefined;
+  }
+
+  /** Turns every use of a block into one of the scratch buffer or the output, and returns the scratch buffer's size. */
+  private placeScratch(inOutput?: number): number {
+    if (inOutput !== undefined) this.arena.dismiss(inOutput);
+    const ops = this.ops.values;
     const { offsets, floats } = this.arena.plan();
     for (const at of this.unplaced) {
-      ops[at + 1] += offsets[FIRST_BLOCK - ops[at]];
-      ops[at] = SCRATCH;
+      const block = FIRST_BLOCK - ops[at];
+      ops[at] = block === inOutput ? OUTPUT : SCRATCH;
+      if (block !== inOutput) ops[at + 1] += offsets[block];
     }
     return floats;
   }
 
   private stagedInput(): Int32Array {
-    const floats = this.used[INPUT];
+    const floats = this.used.constants + this.used.indices + 1; // even an empty list needs an address
     if (floats > this.staging.length) {
-      const snapshots = this.staging.subarray(0, this.staged);
+      const filled = this.staging.subarray(0, this.staged);
       this.staging = new Int32Array(Math.ceil(1.25 * floats));
-      this.staging.set(snapshots);
+      this.staging.set(filled);
     }
     return this.staging.subarray(0, floats);
   }
 
-  private take(buffer: typeof ZEROED | typeof INPUT, floats: number): number {
+  private take(buffer: keyof Step["used"], floats: number): number {
     const offset = this.used[buffer];
     this.used[buffer] += alignedSize(floats);
     return offset;
   }
 
   private upload(values: Int32Array): number {
-    const offset = this.inputs.get(values) ?? this.take(INPUT, values.length);
-    this.inputs.set(values, offset);
+    const offset = this.indices.get(values) ?? this.take("indices", values.length);
+    this.indices.set(values, offset);
     return offset;
   }
 }

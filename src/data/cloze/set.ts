@@ -2,7 +2,8 @@ import { DynctxError } from "../../errors.js";
 import { checkLimit } from "../../io/input.js";
 import { LIMITS } from "../../io/limits.js";
 import type { Split } from "../../io/splits.js";
-import { detach, Lexicon } from "./lexicon.js";
+import { detach } from "../spellings.js";
+import { Lexicon } from "./lexicon.js";
 import {
   compactQuestion,
   compactText,

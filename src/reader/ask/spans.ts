@@ -25,7 +25,7 @@ export async function replyWithSpan(
   if (blanks > 1) throw new InputError("the question has more than one blank. Write [X] once, where the answer goes.");
   const mentioning = text.search(question, MOST_PASSAGES, entities?.flat().join(" "));
   const ranked = mentioning.length > 0 ? mentioning : text.search(question, 1);
-  const finding = await find([reader], ranked.map(inProse), question, signal);
+  const [finding] = await find([reader], [{ question, passages: ranked.map(inProse) }], signal);
   const { readings, shares, unknownLanguage } = finding;
   if (readings.length === 0) throw new InputError("the text is empty.");
 

@@ -1,6 +1,6 @@
 import { type AskedQuestion, askedIn, type SpanSet } from "../../data/questions/load.js";
 import { throwIfAborted } from "../../errors.js";
-import { located } from "../../io/input.js";
+import { InputError, located } from "../../io/input.js";
 import { pipeline } from "../../runtime/pipeline.js";
 import type { Span } from "../../text/words.js";
 import type { ThresholdOption } from "../ask/reply.js";
@@ -8,7 +8,7 @@ import type { AnswerOptions } from "../cloze/answering.js";
 import type { Familiarity } from "../cloze/familiarity.js";
 import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
 import { type PreparedText, prepared } from "../search/prepared-text.js";
-import { find, isAnswered, MOST_PASSAGES } from "./finding.js";
+import { type Finding, find, isAnswered, MOST_PASSAGES } from "./finding.js";
 import { familiarityWith } from "./language.js";
 import type { PassageReader } from "./reading.js";
 import { matchOf } from "./scoring.js";
@@ -55,41 +55,50 @@ export async function* answerSpans(
   { batch = DEFAULT_ANSWERING_BATCH, threshold, signal, onProgress }: AnswerOptions & ThresholdOption,
 ): AsyncGenerator<Answered[]> {
   const questions = askedIn(set);
-  const lastAsked = new Map(questions.map((question) => [question.context, question]));
+  const lastAsked = new Map<string, AskedQuestion>();
+  for (const question of questions) lastAsked.set(question.context, question);
   const texts = new Map<string, Promise<PreparedText>>();
-  const answerOne = async (question: AskedQuestion): Promise<Answered> => {
+  const textOf = (question: AskedQuestion): Promise<PreparedText> => {
     const { context } = question;
     const text = texts.get(context) ?? prepared(context, signal);
     if (question === lastAsked.get(context)) texts.delete(context);
     else texts.set(context, text);
+    return text;
+  };
+  const answerAll = async (some: readonly AskedQuestion[]): Promise<Answered[]> => {
     try {
-      const finding = await find(
-        readers,
-        (await text).search(question.question, MOST_PASSAGES),
-        question.question,
-        signal,
-      );
-      const { noAnswer } = finding;
-      const candidates = finding.candidates.map(({ name, share, mentions: [{ start, end, reading }] }) => {
-        const offset = reading.passage.start;
-        return { name, probability: share * (1 - noAnswer), start: offset + start, end: offset + end };
-      });
-      const [best] = candidates;
-      const answer = best && isAnswered(finding, best.probability, threshold) ? best.name : null;
-      return { question, answer: { id: question.id, answer, noAnswer, candidates } };
+      const own = await Promise.all(some.map(textOf));
+      const searches = some.map(({ question }, at) => ({
+        question,
+        passages: own[at].search(question, MOST_PASSAGES),
+      }));
+      const findings = await find(readers, searches, signal);
+      return some.map((question, at) => ({ question, answer: answerOf(question.id, findings[at], threshold) }));
     } catch (error) {
-      throw located("INVALID_DATA", `${set.name} (id ${question.id})`, error);
+      // Each alone, so that the complaint names the question at fault.
+      if (error instanceof InputError && some.length > 1) for (const question of some) await answerAll([question]);
+      throw located("INVALID_DATA", `${set.name} (id ${some[0].id})`, error);
     }
   };
   let done = 0;
-  for await (const some of pipeline(batchesOf(questions, batch, readers[0].batchTokens), (one) =>
-    Promise.all(one.map(answerOne)),
-  )) {
+  for await (const some of pipeline(batchesOf(questions, batch, readers[0].batchTokens), answerAll)) {
     throwIfAborted(signal);
     done += some.length;
     onProgress?.({ done, total: questions.length });
     yield some;
   }
+}
+
+function answerOf(id: SpanAnswer["id"], finding: Finding, threshold?: number): SpanAnswer {
+  const { noAnswer } = finding;
+  const candidates = finding.candidates.map(({ name, share, mentions }) => {
+    const { start, end, reading } = mentions[0];
+    const offset = reading.passage.start;
+    return { name, probability: share * (1 - noAnswer), start: offset + start, end: offset + end };
+  });
+  const best = candidates.at(0);
+  const answer = best && isAnswered(finding, best.probability, threshold) ? best.name : null;
+  return { id, answer, noAnswer, candidates };
 }
 
 function* batchesOf(

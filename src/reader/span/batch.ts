@@ -1,5 +1,5 @@
 import { type Groups, Sequences } from "../../nn/sequences.js";
-import { floats, integers } from "../../runtime/pool.js";
+import { integers } from "../../runtime/pool.js";
 import { describe, QUESTION_FEATURES, TOKEN_FEATURES } from "./features.js";
 import type { Paragraph } from "./paragraph.js";
 import { type SpanVocabulary, VECTOR_SPREAD } from "./vocabulary.js";
@@ -16,12 +16,15 @@ interface Side {
   readonly sequences: Sequences;
   /** Each token's row of the batch's words. */
   readonly words: Int32Array;
-  readonly features: Float32Array;
 }
 
 export interface SpanBatch {
-  /** For each distinct word: its fixed vector, and its rows of the three tables that learn. */
-  readonly words: { readonly vectors: Float32Array } & Record<"learnt" | "endings" | "shapes", Int32Array>;
+  /** For each distinct word, its rows of the three tables that learn. */
+  readonly words: Readonly<Record<"learnt" | "endings" | "shapes", Int32Array>>;
+  /** Each distinct word's fixed vector. These two are most of a batch, so they are written straight into its step. */
+  writeVectors(out: Float32Array): void;
+  /** The features of the passages' tokens, and after them those of the questions'. */
+  writeFeatures(out: Float32Array): void;
   readonly passages: Side;
   readonly questions: Side;
   /** Each token's entity, and each entity's tokens. Entity 0 has none, and stands for no entity. */
@@ -41,39 +44,35 @@ let batchesBuilt = 0;
 /** The LSTMs save a copy if the longest paragraph comes first. `seed` chooses words to hide, in training. */
 export function batchOf(inquiries: readonly Inquiry[], vocabulary: SpanVocabulary, seed?: number): SpanBatch {
   const [batch, distinct]: [number, Word[]] = [batchesBuilt++, []];
-  const sideOf = (texts: readonly (readonly Word[])[], featureCount: number): Side => {
+  const sideOf = (texts: readonly (readonly Word[])[]): Side => {
     const sequences = new Sequences(texts.map(({ length }) => length));
     const words = integers(sequences.rows);
     let at = 0;
     for (const text of texts) {
-      for (const word of text) {
-        if (word.batch !== batch) [word.batch, word.slot] = [batch, distinct.push(word) - 1];
+      for (let token = 0; token < text.length; token++) {
+        const word = text[token];
+        if (word.batch !== batch) word.slot = distinct.push(word) - 1;
+        word.batch = batch;
         words[at++] = word.slot;
       }
     }
-    return { sequences, words, features: floats(sequences.rows * featureCount) };
+    return { sequences, words };
   };
-  const passages = sideOf(
-    inquiries.map(({ paragraph }) => paragraph.words),
-    TOKEN_FEATURES,
-  );
-  const questions = sideOf(
-    inquiries.map(({ question }) => question),
-    QUESTION_FEATURES,
-  );
-  inquiries.forEach(({ paragraph, question }, at) => {
-    const own = passages.features.subarray(passages.sequences.offsets[at] * TOKEN_FEATURES);
-    describe(
-      paragraph,
-      question,
-      own,
-      questions.features.subarray(questions.sequences.offsets[at] * QUESTION_FEATURES),
-    );
-  });
+  const passages = sideOf(inquiries.map(({ paragraph }) => paragraph.words));
+  const questions = sideOf(inquiries.map(({ question }) => question));
+  const writeFeatures = (out: Float32Array): void => {
+    let [row, asked] = [0, passages.sequences.rows * TOKEN_FEATURES];
+    for (const { paragraph, question } of inquiries) {
+      describe(paragraph, question, out, row, asked);
+      row += paragraph.words.length * TOKEN_FEATURES;
+      asked += question.length * QUESTION_FEATURES;
+    }
+  };
   return {
-    words: wordsOf(distinct, vocabulary, seed),
     passages,
     questions,
+    writeFeatures,
+    ...wordsOf(distinct, vocabulary, seed),
     ...entitiesOf(inquiries, passages.sequences),
     ...choicesOf(passages.sequences),
   };
@@ -83,28 +82,32 @@ function wordsOf(
   words: readonly Word[],
   { vectors: table, learnt: known }: SpanVocabulary,
   seed?: number,
-): SpanBatch["words"] {
-  const vectors = new Float32Array(words.length * table.size);
+): Pick<SpanBatch, "words" | "writeVectors"> {
   const [learnt, endings, shapes] = [integers(words.length), integers(words.length), integers(words.length)];
-  words.forEach(({ row, ending, shape, caseless, stem, rarity }, at) => {
-    const isHidden =
-      seed !== undefined && rarity > COMMON_RARITY && scrambled(caseless ^ seed) < HIDDEN_SHARE * 2 ** 32;
-    const hasVector = !isHidden && table.has(row);
-    if (hasVector) table.copy(row, vectors, at * table.size);
-    else writeSignature(stem ^ (seed ?? 0), vectors.subarray(at * table.size, (at + 1) * table.size));
+  const isHidden = ({ caseless, rarity }: Word): boolean =>
+    seed !== undefined && rarity > COMMON_RARITY && scrambled(caseless ^ seed) < HIDDEN_SHARE * 2 ** 32;
+  for (let at = 0; at < words.length; at++) {
+    const { row, ending, shape } = words[at];
     // Words that have only a fixed vector share the row after the last that learns.
-    learnt[at] = row < known && !isHidden ? row : hasVector ? known : UNKNOWN_ROW;
+    learnt[at] = isHidden(words[at]) ? UNKNOWN_ROW : row < known ? row : table.has(row) ? known : UNKNOWN_ROW;
     endings[at] = ending;
     shapes[at] = shape;
-  });
-  return { vectors, learnt, endings, shapes };
+  }
+  const writeVectors = (out: Float32Array): void => {
+    for (let at = 0, start = 0; at < words.length; at++, start += table.size) {
+      const word = words[at];
+      if (table.has(word.row) && !isHidden(word)) table.copy(word.row, out, start);
+      else writeSignature(word.stem ^ (seed ?? 0), out, start, table.size);
+    }
+  };
+  return { words: { learnt, endings, shapes }, writeVectors };
 }
 
 /** Random signs that depend on the stem alone, so that attention can match a word that has no vector with itself. */
-function writeSignature(stem: number, out: Float32Array): void {
-  for (let at = 0, bits = 0; at < out.length; at++, bits >>>= 1) {
+function writeSignature(stem: number, out: Float32Array, start: number, size: number): void {
+  for (let at = 0, bits = 0; at < size; at++, bits >>>= 1) {
     if (at % 32 === 0) bits = scrambled(stem + Math.imul(at, 0x9e3779b9));
-    out[at] = VECTOR_SPREAD * ((bits & 1) - 0.5);
+    out[start + at] = VECTOR_SPREAD * ((bits & 1) - 0.5);
   }
 }
 

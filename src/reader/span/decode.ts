@@ -23,6 +23,8 @@ const WHOLE = new RegExp(
     .join("|"),
   "g",
 );
+const BULLETS = "-*•#>|";
+const BULLET = new RegExp(String.raw`^[${BULLETS}]{1,6}\s+`);
 /** How far from a span such a whole is sought. */
 const REACH = 200;
 
@@ -35,10 +37,13 @@ export interface ScoredSpan extends Span {
 /** A paragraph's likeliest spans, best first, given the log-probabilities of its tokens as the start and as the end. */
 export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float32Array, count: number): ScoredSpan[] {
   const best: ScoredSpan[] = [];
-  const bestEnd = ends.reduce((most, score) => Math.max(most, score));
+  const bestEnd = highest(ends);
   let least = Number.NEGATIVE_INFINITY;
-  for (let first = 0; first < starts.length; first++) {
-    if (starts[first] + bestEnd <= least) continue;
+  // The best start goes first, since its spans then rule most other starts out.
+  const bestStart = Math.max(starts.indexOf(highest(starts)), 0);
+  for (let turn = -1; turn < starts.length; turn++) {
+    const first = turn < 0 ? bestStart : turn;
+    if (turn === bestStart || starts[first] + bestEnd <= least) continue;
     const end = Math.min(first + LONGEST_ANSWER, ends.length);
     let hasWord = false;
     // An empty token stands for a line's end.
@@ -57,34 +62,45 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
 }
 
 /** The span without a bullet, a heading's mark or a table's bars around it. */
-export function unmarked(text: string, { start, end }: Span): Span {
-  const inside = text.slice(start, end);
-  const before = /^[-*•#>|]{1,6}\s+/.exec(inside)?.[0].length ?? 0;
+export function unmarked(text: string, span: Span): Span {
+  if (!BULLETS.includes(text[span.start]) && text[span.end - 1] !== "|") return span;
+  const inside = text.slice(span.start, span.end);
+  const before = BULLET.exec(inside)?.[0].length ?? 0;
   const kept = inside.endsWith(" |") ? inside.slice(before, -1).trimEnd() : inside.slice(before);
-  return kept ? { start: start + before, end: start + before + kept.length } : { start, end };
+  return kept ? { start: span.start + before, end: span.start + before + kept.length } : span;
 }
 
 /** The span, with the rest of any such whole that it starts or ends in, and the mark that closes what it opens. */
 export function uncut(text: string, span: Span): Span {
-  let [from, to] = [span.start, span.end];
+  let { start: from, end: to } = span;
   while (from > 0 && span.start - from < REACH && !isSpace(text.charCodeAt(from - 1))) from--;
   while (to < text.length && to - span.end < REACH && !isSpace(text.charCodeAt(to))) to++;
   if (from === span.start && to === span.end) return span;
   let { start, end } = span;
-  for (const { index, 0: whole } of text.slice(from, to).matchAll(WHOLE)) {
-    if (from + index >= span.end || from + index + whole.length <= span.start) continue;
-    [start, end] = [Math.min(start, from + index), Math.max(end, from + index + whole.length)];
+  const around = text.slice(from, to);
+  // Unlike `matchAll`, this does not copy the pattern.
+  for (let match = WHOLE.exec(around); match; match = WHOLE.exec(around)) {
+    if (from + match.index >= span.end || from + WHOLE.lastIndex <= span.start) continue;
+    start = Math.min(start, from + match.index);
+    end = Math.max(end, from + WHOLE.lastIndex);
   }
-  const inside = text.slice(start, end);
-  const count = (mark: string): number => inside.split(mark).length - 1;
-  const isOpen =
-    text[end] === ")" ? count("(") > count(")") : /["`]/.test(text[end] ?? "") && count(text[end]) % 2 === 1;
-  return { start, end: isOpen ? end + 1 : end };
+  return { start, end: closes(text.charAt(end), text.slice(start, end)) ? end + 1 : end };
+}
+
+function closes(mark: string, inside: string): boolean {
+  const count = (one: string): number => inside.split(one).length - 1;
+  return mark === ")" ? count("(") > count(")") : (mark === '"' || mark === "`") && count(mark) % 2 === 1;
+}
+
+function highest(scores: ArrayLike<number>): number {
+  let most = Number.NEGATIVE_INFINITY;
+  for (let at = 0; at < scores.length; at++) if (scores[at] > most) most = scores[at];
+  return most;
 }
 
 export function logSumExp(scores: ArrayLike<number>): number {
-  let [most, sum] = [Number.NEGATIVE_INFINITY, 0];
-  for (let at = 0; at < scores.length; at++) most = Math.max(most, scores[at]);
+  const most = highest(scores);
+  let sum = 0;
   for (let at = 0; at < scores.length; at++) sum += Math.exp(scores[at] - most);
   return most + Math.log(sum);
 }

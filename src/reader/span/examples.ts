@@ -192,7 +192,7 @@ export class Variations {
     if (names.length === 0) return undefined;
     const name = names[this.random.below(names.length)];
     const others = article[this.random.below(article.length)].filter(
-      (word) => isName(word) && word.shape === name.shape && !paragraph.stemIds.has(word.stem),
+      (word) => isName(word) && word.shape === name.shape && paragraph.stemOf(word) < 0,
     );
     if (others.length === 0) return undefined;
     const other = this.list.wordOf(others[this.random.below(others.length)].spelling.toLowerCase());

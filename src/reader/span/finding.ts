@@ -5,7 +5,7 @@ import type { RankedPassage } from "../search/prepared-text.js";
 import { CALIBRATION, weighPassages, weighSpans } from "./calibration.js";
 import { uncut, unmarked } from "./decode.js";
 import { isUnknownLanguage } from "./language.js";
-import { type PassageReader, type Reading, read } from "./reading.js";
+import { type PassageReader, type Reading, read, type Search } from "./reading.js";
 
 /** Of a longer text, the best by BM25. */
 export const MOST_PASSAGES = 16;
@@ -13,6 +13,9 @@ export const MOST_PASSAGES = 16;
 const SEARCH_MARGIN = 6;
 /** Beyond the first few, candidates are listed down to this share. */
 const LISTED = { always: 5, least: 0.001 };
+const TRIMMINGS = /^["“‘'(]*(?:(?:the|an?) )?["“‘']*|["”’'.,;:)]{1,4}$/g;
+/** Plain words with nothing to trim, as most answers are. */
+const TIDY = /^(?!(?:the|an?) )\w+(?: \w+)*$/;
 
 /** A span of a passage's text. Every `share` is a probability given that the text has an answer. */
 export interface Mention extends Span {
@@ -41,30 +44,30 @@ export function worthReading(ranked: readonly RankedPassage[]): RankedPassage[] 
   return ranked.slice(0, MOST_PASSAGES).filter(({ score }) => score >= ranked[0].score - SEARCH_MARGIN);
 }
 
+/** What each question finds in its passages. They are read together. */
 export async function find(
   readers: readonly PassageReader[],
-  passages: readonly RankedPassage[],
-  question: string,
+  searches: readonly Search[],
   signal?: AbortSignal,
-): Promise<Finding> {
-  const readings = await read(readers, worthReading(passages), question, signal);
+): Promise<Finding[]> {
+  const worthwhile = searches.map(({ question, passages }) => ({ question, passages: worthReading(passages) }));
+  return (await read(readers, worthwhile, signal)).map(findingOf);
+}
+
+function findingOf(readings: readonly Reading[]): Finding {
   if (readings.length === 0) return { readings, shares: [], noAnswer: 1, unknownLanguage: false, candidates: [] };
   const { noAnswer, shares } = weighPassages(readings, CALIBRATION);
-  const mentions = readings.flatMap((reading, at) =>
-    weighSpans(reading, CALIBRATION).map((share, span) => {
+  const mentions: Mention[] = [];
+  readings.forEach((reading, at) => {
+    const own = weighSpans(reading, CALIBRATION);
+    for (let span = 0; span < own.length; span++) {
       const { start, end } = reading.spans[span];
-      return { start, end, reading, share: share * shares[at] };
-    }),
-  );
-  const candidates = merged(mentions);
+      mentions.push({ start, end, reading, share: own[span] * shares[at] });
+    }
+  });
+  const candidates = merged(bestFirst(mentions));
   const { words } = candidates[0].mentions[0].reading.tokens;
-  return {
-    readings,
-    shares,
-    noAnswer,
-    unknownLanguage: isUnknownLanguage(words),
-    candidates,
-  };
+  return { readings, shares, noAnswer, unknownLanguage: isUnknownLanguage(words), candidates };
 }
 
 /** Whether the best candidate, at this probability, is the answer. */
@@ -74,26 +77,36 @@ export function isAnswered({ noAnswer, unknownLanguage }: Finding, probability: 
 }
 
 /** Spans that say the same are one candidate, wherever they stand. */
-function merged(mentions: Mention[]): Found[] {
-  const byKey = new Map<string, { name: string; share: number; mentions: Mention[] }>();
-  for (const span of mentions.sort((a, b) => b.share - a.share)) {
+function merged(mentions: readonly Mention[]): Found[] {
+  const [keys, candidates]: [string[], { name: string; share: number; mentions: Mention[] }[]] = [[], []];
+  for (const span of mentions) {
     const { reading, share } = span;
-    if (byKey.size >= LISTED.always && share < LISTED.least) break;
-    const { start, end } = uncut(reading.passage.text, unmarked(reading.passage.text, span));
-    const name = reading.passage.text.slice(start, end);
+    if (keys.length >= LISTED.always && share < LISTED.least) break;
+    const { text } = reading.passage;
+    const whole = uncut(text, unmarked(text, span));
+    const mention = whole === span ? span : { start: whole.start, end: whole.end, reading, share };
+    const name = text.slice(whole.start, whole.end);
     const key = keyOf(name);
-    const found = byKey.get(key) ?? { name, share: 0, mentions: [] };
-    byKey.set(key, found);
-    found.share += share;
-    found.mentions.push({ start, end, reading, share });
+    const known = keys.indexOf(key);
+    if (known >= 0) {
+      candidates[known].share += share;
+      candidates[known].mentions.push(mention);
+    } else {
+      keys.push(key);
+      candidates.push({ name, share, mentions: [mention] });
+    }
   }
-  return [...byKey.values()].sort((a, b) => b.share - a.share);
+  return bestFirst(candidates);
+}
+
+/** Most lists are in order already, and seeing that is far cheaper than sorting. */
+function bestFirst<Item extends { readonly share: number }>(items: Item[]): Item[] {
+  const inOrder = items.every((item, at) => at === 0 || items[at - 1].share >= item.share);
+  return inOrder ? items : items.sort((a, b) => b.share - a.share);
 }
 
 /** Neither case, nor an article before an answer, nor quotation marks or a stop around it make it another. */
 export function keyOf(answer: string): string {
-  return answer
-    .toLowerCase()
-    .replace(/\s\s+|[^\S ]/g, " ")
-    .replace(/^["“‘'(]*(?:(?:the|an?) )?["“‘']*|["”’'.,;:)]{1,4}$/g, "");
+  const lower = answer.toLowerCase();
+  return TIDY.test(lower) ? lower : lower.replace(/\s\s+|[^\S ]/g, " ").replace(TRIMMINGS, "");
 }

@@ -81,7 +81,8 @@ export class SpanNetwork {
     const y = gather(x, questions.words);
     const wordKeys = layerNorm(layers.wordKey.apply(x));
 
-    const questionFeatures = layers.questionFeatures.apply(given(tape, questions.features, QUESTION_FEATURES));
+    const given = featuresOf(tape, batch);
+    const questionFeatures = layers.questionFeatures.apply(given.questions);
     const q = read(layers.question, add(layers.questionWord.apply(y), questionFeatures), asked);
     const each = new nn.Sequences(new Int32Array(asked.count).fill(1));
     const summary = gather(layers.summary.on(tape), new Int32Array(asked.count));
@@ -98,7 +99,7 @@ export class SpanNetwork {
       add(layers.passageWord.apply(x), layers.shapes.apply(tape, batch.words.shapes)),
       passages.words,
     );
-    const features = layers.features.apply(given(tape, passages.features, TOKEN_FEATURES));
+    const features = layers.features.apply(given.passages);
     const h = read(layers.first, add(add(words, aligned), features), tokens);
 
     const [queries, keys] = [h, q].map((states) => layers.stateKey.apply(layerNorm(states)));
@@ -124,14 +125,20 @@ export class SpanNetwork {
     return narrow ? add(nn.sliceColumns(vectors, 0, WORD_SIZE), narrow.apply(vectors)) : vectors;
   }
 
-  private embed(tape: nn.Tape, { words }: SpanBatch, dropout: number): nn.Variable {
+  private embed(tape: nn.Tape, { words, writeVectors }: SpanBatch, dropout: number): nn.Variable {
     const { learnt, endings } = this.layers;
-    const fixed = this.narrowed(given(tape, words.vectors, this.vocabulary.vectors.size));
+    const vectors = tape.step.filled(words.learnt.length, this.vocabulary.vectors.size, writeVectors);
+    const fixed = this.narrowed(tape.fixed(vectors));
     return nn.dropout(add(add(fixed, learnt.apply(tape, words.learnt)), endings.apply(tape, words.endings)), dropout);
   }
 }
 
-/** `tape.constant` without its copy, since a batch is never filled again. */
-function given(tape: nn.Tape, data: Float32Array, columns: number): nn.Variable {
-  return tape.fixed(tape.step.constant(data, columns));
+function featuresOf(tape: nn.Tape, batch: SpanBatch): Record<"passages" | "questions", nn.Variable> {
+  const first = { start: 0, count: batch.passages.sequences.rows * TOKEN_FEATURES };
+  const second = { start: first.count, count: batch.questions.sequences.rows * QUESTION_FEATURES };
+  const all = tape.step.filled(first.count + second.count, 1, batch.writeFeatures);
+  return {
+    passages: tape.fixed(all.sliceRows(first).reshape(TOKEN_FEATURES)),
+    questions: tape.fixed(all.sliceRows(second).reshape(QUESTION_FEATURES)),
+  };
 }

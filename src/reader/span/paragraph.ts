@@ -8,9 +8,7 @@ const COMMON_RARITY = 0.5;
 
 /** A passage's words, with all that does not depend on the question. */
 export class Paragraph {
-  /** Numbers the distinct stems. */
-  readonly stemIds = new Map<number, number>();
-  /** For each token, its stem's number and its sentence's. */
+  /** For each token, its stem's number, which is that of the first token with it, and its sentence's. */
   readonly stems: Int32Array;
   readonly sentences: Int32Array;
   /** For each stem, how many tokens have it. */
@@ -19,18 +17,29 @@ export class Paragraph {
   readonly entities: Int32Array;
   /** Each entity's tokens, after those that have none. */
   readonly mentions: Groups;
+  /** Open addressing over the stems: one more than the first token with each, or zero. */
+  private readonly firstTokens: Int32Array;
 
   /** There must be at least one word. */
   constructor(readonly words: readonly Word[]) {
-    const { stemIds } = this;
-    const [stems, sentences, entities, counts, entityOfStem] = Array.from({ length: 5 }, () => integers(words.length));
-    for (let at = 0, sentence = 0; at < words.length; at++) {
+    const { length } = words;
+    const [stems, sentences, entities, counts] = [
+      integers(length),
+      integers(length),
+      integers(length),
+      integers(length),
+    ];
+    this.firstTokens = integers(2 ** (33 - Math.clz32(length)));
+    for (let at = 0, sentence = 0; at < length; at++) {
       const { stem, endsSentence } = words[at];
-      stems[at] = stemIds.get(stem) ?? stemIds.set(stem, stemIds.size).size - 1;
+      const slot = this.slotOf(stem);
+      this.firstTokens[slot] ||= at + 1;
+      stems[at] = this.firstTokens[slot] - 1;
       counts[stems[at]]++;
       sentences[at] = sentence;
       if (endsSentence && !isAbbreviation(words, at)) sentence++;
     }
+    const entityOfStem = integers(length);
     let entityCount = 0;
     for (let at = 0; at < words.length; at++) {
       if (counts[stems[at]] === 1 || words[at].rarity < COMMON_RARITY) continue;
@@ -43,6 +52,19 @@ export class Paragraph {
 
   get sentenceCount(): number {
     return this.sentences[this.words.length - 1] + 1;
+  }
+
+  /** The number of a word's stem, or -1 if no token has it. */
+  stemOf({ stem }: Word): number {
+    return this.firstTokens[this.slotOf(stem)] - 1;
+  }
+
+  private slotOf(stem: number): number {
+    const { firstTokens, words } = this;
+    const mask = firstTokens.length - 1;
+    let slot = stem & mask;
+    while (firstTokens[slot] > 0 && words[firstTokens[slot] - 1].stem !== stem) slot = (slot + 1) & mask;
+    return slot;
   }
 }
 

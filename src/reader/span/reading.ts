@@ -16,6 +16,12 @@ import { questionWords, type Tokens, tokenize } from "./tokens.js";
 /** Log-probabilities of being the answer's start and its end. */
 type Pointers = Readonly<Record<"starts" | "ends", Float32Array>>;
 
+/** A question, and the passages that may answer it. */
+export interface Search {
+  readonly question: string;
+  readonly passages: readonly RankedPassage[];
+}
+
 /** What one passage says to a question. Its pointers are for the tokens, given that it has the answer. */
 export interface Reading extends RankedPassage, Pointers {
   readonly tokens: Tokens;
@@ -77,59 +83,64 @@ export class PassageReader {
     return known;
   }
 
-  /** For each passage, which must have a token: the byway, and then its tokens. */
-  point(passages: readonly RankedPassage[], text: string, signal?: AbortSignal): Promise<Pointers[]> {
-    const question = this.wordsOf(text);
-    const inquiries = passages.map(({ passage }) => ({
-      paragraph: this.tokensOf(passage)?.paragraph as Paragraph,
-      question,
-    }));
-    return this.batcher.submit(inquiries, signal);
+  /** For each passage of each search, which must have a token: the byway, and then its tokens. */
+  point(searches: readonly Search[], signal?: AbortSignal): Promise<Pointers[]> {
+    const inquiries: Inquiry[] = [];
+    for (const { question: text, passages } of searches) {
+      const question = this.wordsOf(text);
+      for (const { passage } of passages) {
+        inquiries.push({ paragraph: this.tokensOf(passage)?.paragraph as Paragraph, question });
+      }
+    }
+    return inquiries.length > 0 ? this.batcher.submit(inquiries, signal) : Promise.resolve([]);
   }
 
   private async run(inquiries: readonly Inquiry[]): Promise<Pointers[]> {
-    const longestFirst = inquiries.toSorted((a, b) => b.paragraph.words.length - a.paragraph.words.length);
-    const batch = batchOf(longestFirst, this.network.vocabulary);
+    const lengths = inquiries.map(({ paragraph }) => paragraph.words.length);
+    const longestFirst = lengths.map((_, at) => at).sort((a, b) => lengths[b] - lengths[a]);
+    const batch = batchOf(
+      longestFirst.map((at) => inquiries[at]),
+      this.network.vocabulary,
+    );
+    const { offsets } = batch.choices;
     const [starts, ends] = await this.model.device.run((step) => {
       const scores = this.network.score(new Tape(step), batch);
       return [scores.starts.value, scores.ends.value];
     });
-    const { offsets } = batch.choices;
-    const own = (scores: Float32Array, at: number): Float32Array => scores.subarray(offsets[at], offsets[at + 1]);
-    const results = new Map(
-      longestFirst.map((inquiry, at) => [inquiry, { starts: own(starts, at), ends: own(ends, at) }]),
-    );
-    return inquiries.map((inquiry) => results.get(inquiry) as Pointers);
+    const results = new Array<Pointers>(inquiries.length);
+    longestFirst.forEach((given, at) => {
+      results[given] = {
+        starts: starts.subarray(offsets[at], offsets[at + 1]),
+        ends: ends.subarray(offsets[at], offsets[at + 1]),
+      };
+    });
+    return results;
   }
 }
 
 /** Several readers read as one, by the mean of their probabilities. Passages without a token are left out. */
 export async function read(
   readers: readonly PassageReader[],
-  ranked: readonly RankedPassage[],
-  question: string,
+  searches: readonly Search[],
   signal?: AbortSignal,
-): Promise<Reading[]> {
-  const passages = ranked.filter(({ passage }) => readers[0].tokensOf(passage));
-  if (passages.length === 0) return [];
-  const opinions = await Promise.all(readers.map((reader) => reader.point(passages, question, signal)));
+): Promise<Reading[][]> {
+  const readable = searches.map(({ question, passages }) => ({
+    question,
+    passages: passages.filter(({ passage }) => readers[0].tokensOf(passage)),
+  }));
+  const opinions = await Promise.all(readers.map((reader) => reader.point(readable, signal)));
   throwIfAborted(signal);
-  return passages.map(({ passage, score }, at) => {
+  let next = 0;
+  const readingOf = ({ passage, score }: RankedPassage): Reading => {
+    const at = next++;
     const tokens = readers[0].tokensOf(passage)?.tokens as Tokens;
-    const [starts, ends] = (["starts", "ends"] as const).map((side) =>
-      withoutByway(opinions.map((one) => one[at][side])),
-    );
+    const starts = withoutByway(opinions.map((one) => one[at].starts));
+    const ends = withoutByway(opinions.map((one) => one[at].ends));
     const spans = likeliestSpans(tokens, starts.scores, ends.scores, SPANS_A_PASSAGE);
-    return {
-      passage,
-      score,
-      tokens,
-      starts: starts.scores,
-      ends: ends.scores,
-      odds: (starts.odds + ends.odds) / 2,
-      spans,
-    };
-  });
+    const odds = (starts.odds + ends.odds) / 2;
+    return { passage, score, tokens, starts: starts.scores, ends: ends.scores, odds, spans };
+  };
+  return readable.map(({ passages }) => passages.map(readingOf));
 }
 
 function withoutByway(opinions: readonly Float32Array[]): { odds: number; scores: Float32Array } {

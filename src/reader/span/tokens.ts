@@ -7,8 +7,8 @@ import type { Word, WordList } from "./words.js";
 export interface Tokens {
   readonly words: readonly Word[];
   /** In UTF-16 units. A stop that stands for a line break is empty. */
-  readonly starts: Int32Array;
-  readonly ends: Int32Array;
+  readonly starts: readonly number[];
+  readonly ends: readonly number[];
   /** The tokens that open a paragraph, an item or a header. No answer runs on into one. */
   readonly openers: ReadonlySet<number>;
 }
@@ -23,8 +23,9 @@ const TOKEN = new RegExp(
     String.raw`[\p{sc=Katakana}ー]{1,60}`,
     String.raw`[^\s\p{Cc}\p{Cf}]\p{M}{0,8}`,
   ].join("|"),
-  "gu",
+  "uy",
 );
+const SPACE = 32;
 const BLANKS = /\[x\]|_{3,}|\bx{5}\b|@placeholder/gi;
 const LINE_BREAK = /[\n\r\u2028\u2029]/;
 const PARAGRAPH_BREAK = /\n\s*\n|\r\s*\r|\u2029/;
@@ -38,15 +39,12 @@ export function tokenize(text: string, list: WordList): Tokens {
   const hasLines = LINE_BREAK.test(text);
   const openers = new Set<number>();
   let [lineStart, end] = [0, 0];
-  TOKEN.lastIndex = 0;
-  for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {
-    const word = list.wordOf(match[0]);
-    const gap = hasLines && end > 0 ? text.slice(end, match.index) : "";
-    if (LINE_BREAK.test(gap)) {
+  forEachToken(text, (start, next) => {
+    const word = list.wordOf(text, start, next);
+    const gap = hasLines && end > 0 ? text.slice(end, start) : "";
+    if (hasLines && LINE_BREAK.test(gap)) {
       const last = words[words.length - 1];
-      const opensItem = /^(?:[-*•#>|]|\d{1,2}[.)]\s|\p{Lu}[\p{L}-]{1,20}:\s)/u.test(
-        text.slice(match.index, match.index + 24),
-      );
+      const opensItem = /^(?:[-*•#>|]|\d{1,2}[.)]\s|\p{Lu}[\p{L}-]{1,20}:\s)/u.test(text.slice(start, start + 24));
       const isShort = end - lineStart < SHORT_LINE && word.isCapitalised;
       const isEnd = PARAGRAPH_BREAK.test(gap) || ((opensItem || isShort) && !JOINS_LINES.test(last.spelling));
       if (isEnd && !last.endsSentence && last.spelling !== ":") {
@@ -55,23 +53,38 @@ export function tokenize(text: string, list: WordList): Tokens {
         ends.push(end);
       }
       if (isEnd || opensItem) openers.add(words.length);
-      lineStart = match.index;
+      lineStart = start;
     }
-    end = match.index + match[0].length;
+    end = next;
     words.push(word);
-    starts.push(match.index);
+    starts.push(start);
     ends.push(end);
-  }
-  return { words, starts: new Int32Array(starts), ends: new Int32Array(ends), openers };
+  });
+  return { words, starts, ends, openers };
 }
 
 /** Neither its case nor its final mark counts, so that every way of typing a question gets one answer. */
 export function questionWords(question: string, list: WordList): Word[] {
-  const parts = question.toLowerCase().split(BLANKS);
-  const words = parts.flatMap((part, at) => [
-    list.wordOf(at === 0 ? BEGIN : BLANK),
-    ...(part.match(TOKEN) ?? []).map((spelling) => list.wordOf(spelling)),
-  ]);
+  const words: Word[] = [];
+  for (const part of question.toLowerCase().split(BLANKS)) {
+    words.push(list.wordOf(words.length === 0 ? BEGIN : BLANK));
+    forEachToken(part, (start, end) => words.push(list.wordOf(part, start, end)));
+  }
   while (words[words.length - 1].endsSentence) words.pop();
   return words;
+}
+
+/** It only tests the pattern, since a match would be a list and a string for each token. */
+function forEachToken(text: string, visit: (start: number, end: number) => void): void {
+  for (let at = 0; at < text.length; ) {
+    const start = at;
+    const code = text.codePointAt(at) as number;
+    TOKEN.lastIndex = at;
+    if (code === SPACE || !TOKEN.test(text)) {
+      at += code > 0xffff ? 2 : 1;
+      continue;
+    }
+    at = TOKEN.lastIndex;
+    visit(start, at);
+  }
 }

@@ -1,6 +1,6 @@
 // What the span reader knows of a word, in or out of its vocabulary.
 
-import { detach } from "../../data/cloze/lexicon.js";
+import { fnv1a, Spellings } from "../../data/spellings.js";
 import { BEGIN, BLANK, fold, isMarker, UNKNOWN } from "../../data/tokens.js";
 
 /** The first rows of every vocabulary. `<bos>` opens each question, and draws the attention that no word deserves. */
@@ -84,25 +84,26 @@ export class Word {
 /** A model's words: folded, the most frequent first. */
 export class WordList {
   private readonly rows = new Map<string, number>();
-  private readonly cache = new Map<string, Word>();
+  private seen = new Spellings();
+  /** For each id of `seen`. */
+  private words: Word[] = [];
 
   constructor(tokens: readonly string[]) {
     for (let row = 0; row < tokens.length; row++) this.rows.set(tokens[row], row);
   }
 
-  wordOf(spelling: string): Word {
-    const known = this.cache.get(spelling);
-    if (known) return known;
-    if (this.cache.size >= MOST_CACHED) this.cache.clear();
-    const word = new Word(detach(spelling), this.rows);
-    this.cache.set(word.spelling, word);
-    return word;
+  /** The word that a text has from `start` to `end`, or that is all of it. */
+  wordOf(text: string, start = 0, end = text.length): Word {
+    if (this.words.length >= MOST_CACHED) [this.seen, this.words] = [new Spellings(), []];
+    const { seen, words } = this;
+    const id = seen.idAt(text, start, end);
+    if (id === words.length) words.push(new Word(seen.spellings[id], this.rows));
+    return words[id];
   }
 }
 
-/** FNV-1a, cut to what V8 keeps as a small integer. */
+/** Cut to what V8 keeps as a small integer. */
 function hashOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  const hash = fnv1a(text);
   return (hash ^ (hash >>> 15)) & 0x3fffffff;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kinds of case. Each makes a fixture whose last op is the one that it is named after, and timed for.
+// The kinds of case. Each makes a fixture with the op that it is named after, the last of which is timed.
 
 #include <array>
 #include <cstdint>
@@ -102,6 +102,7 @@ struct LstmShape {
   bool initial = false;
   bool training = true;  // otherwise sources repeat
   bool saturated = false;
+  int inputs = 0;  // if not 0, the op projects them itself
 };
 Case lstmForward(const LstmShape& shape);
 Case lstmBackward(const LstmShape& shape);

@@ -8,12 +8,25 @@ namespace {
 
 std::string describe(const LstmShape& shape) {
   return text("d=", shape.d, " sequences=", shape.sequences, when(shape.directions == 1, " one-way"),
-              when(shape.initial, " initial"), when(!shape.training, " answering"),
-              when(shape.saturated, " saturated"));
+              when(shape.initial, " initial"), when(!shape.training, " answering"), when(shape.saturated, " saturated"),
+              when(shape.inputs > 0, text(" inputs=", shape.inputs).c_str()));
 }
 
 Tensor recurrentWeight(Fixture& f, const LstmShape& shape) {
   return f.input("weight", 4 * shape.directions * shape.d, shape.d, std::sqrt(3.0F / static_cast<float>(shape.d.size)));
+}
+
+// Outside training they are the only cells that count.
+void copyLastCells(Fixture& f, const LstmForward& op, Extent d) {
+  const Indices& offsets = op.sequences.offsets;
+  for (int direction = 0; direction < op.directions(); ++direction) {
+    std::vector<int32_t> ends(op.sequences.count());
+    for (int i = 0; i < op.sequences.count(); ++i) ends[i] = direction == 0 ? offsets[i + 1] - 1 : offsets[i];
+    const Tensor cells{op.cells.data + std::ptrdiff_t{direction} * op.size(), op.cells.rows, op.size(),
+                       op.cells.stride};
+    f.ops.emplace_back(
+        Gather{cells, {}, f.indices("ends", ends), {}, {}, f.output("lastCells", op.sequences.count(), d)});
+  }
 }
 
 LstmForward addForward(Fixture& f, const LstmShape& shape, const Tensor& weight) {
@@ -26,16 +39,25 @@ LstmForward addForward(Fixture& f, const LstmShape& shape, const Tensor& weight)
   op.sequences = {
       f.indices("offsets", shape.sequences.offsets()),
       f.indices("sources", shape.training ? f.random.distinct(tokens, rows) : f.random.draws(tokens, rows))};
-  op.gates = shape.training ? f.inPlace("gates", rows, 4 * width, scale) : f.input("gates", rows, 4 * width, scale);
+  if (shape.inputs > 0) {
+    const float unitGain = std::sqrt(3.0F / static_cast<float>(shape.inputs));
+    op.input = f.input("input", rows, shape.inputs);
+    op.inputPacked = f.pack(f.input("inputWeight", 4 * width, shape.inputs, unitGain), Layout::plain);
+    op.bias = f.input("bias", 1, 4 * width);
+    op.gates = f.output("gates", rows, 4 * width, Role::opaque);
+  } else {
+    op.gates = shape.training ? f.inPlace("gates", rows, 4 * width, scale) : f.input("gates", rows, 4 * width, scale);
+  }
   op.packed = f.pack(weight, Layout::recurrent);
   if (shape.initial) {
     op.initialStates = f.input("initialStates", shape.sequences.count(), width);
     op.initialCells = f.input("initialCells", shape.sequences.count(), width);
   }
   op.states = f.output("states", tokens, width);
-  op.cells = f.output("cells", tokens, width);
+  op.cells = f.output("cells", tokens, width, shape.training ? Role::result : Role::opaque);
   op.training = shape.training;
   f.ops.emplace_back(op);
+  if (!shape.training) copyLastCells(f, op, shape.d);
   return op;
 }
 

@@ -138,7 +138,10 @@ void addHalves(Table& table) {
         LstmShape{.d = 80, .sequences = Groups::sentences(19, 5), .initial = true}}) {
     add(table.small, {inHalves(lstmForward(shape), "gates"), inHalves(lstmBackward(shape), "gates")});
   }
-  add(table.small, {inHalves(lstmForward({.d = 48, .sequences = {6, 4, 1}, .training = false}), "gates")});
+  for (const int inputs : {0, 32}) {
+    add(table.small,
+        {inHalves(lstmForward({.d = 48, .sequences = {6, 4, 1}, .training = false, .inputs = inputs}), "gates")});
+  }
   add(table.medium, {inHalves(lstmBackward({.d = k300, .sequences = {5, 2}, .directions = 1}), "gates")});
 }
 
@@ -165,6 +168,14 @@ void addLstm(Table& table) {
     for (const int count : {8, 9, 16, 33, 70})
       both(table.medium, {.d = d, .sequences = Groups::sentences(count, 7), .initial = count > 16});
   }
+  add(table.small, {lstmForward({.d = k52, .sequences = {6, 4, 1}, .initial = true, .training = false, .inputs = 48}),
+                    lstmForward({.d = 32, .sequences = {5}, .directions = 1, .training = false, .inputs = 16}),
+                    lstmForward({.d = 32, .sequences = {}, .training = false, .inputs = 16})});
+  // A CPU projects about a hundred rows at a time, and deep inputs in several passes.
+  add(table.medium,
+      {lstmForward({.d = 48, .sequences = {150, 70, 2}, .training = false, .inputs = 656}),
+       lstmForward(
+           {.d = 16, .sequences = Groups::sentences(230, 3), .initial = true, .training = false, .inputs = 32})});
   both(table.small, {.d = 128, .sequences = {3, 1}, .initial = true});
   // Long enough to reuse every stage and mailbox of the persistent kernel, with sequences that share a cluster.
   both(table.small, {64, Groups::sentences(11, 10)});
@@ -272,7 +283,7 @@ void addSpanReaderTimings(std::vector<Case>& cases) {
     add(cases, {lstmForward({size, Groups::sentences(64, 400)}), lstmBackward({size, Groups::sentences(64, 400)})});
   }
   // Answering one question about one paragraph.
-  add(cases, {lstmForward({.d = 80, .sequences = {150}, .training = false}),
+  add(cases, {lstmForward({.d = 80, .sequences = {150}, .training = false, .inputs = 160}),
               linear({.rows = 150, .inputs = 160, .outputs = 640, .bias = true}),
               linear({.rows = 150, .inputs = 480, .outputs = 160, .bias = true, .activation = Function::relu})});
   for (const int outputs : {128, 512}) {

@@ -41,6 +41,7 @@ void forEachWalk(const Lstm& op, const Task& task) {
 void Reference::apply(const LstmForward& op) {
   const Matrix gates = at(op.gates), weight = at(op.packed), states = at(op.states), cells = at(op.cells);
   const int d = op.size();
+  if (op.input) apply(op.projection());
   forEachWalk(op, [&](const Walk& walk) {
     std::vector<double> state = walk.initial(at(op.initialStates));
     std::vector<double> cell = walk.initial(at(op.initialCells));
