@@ -57,7 +57,7 @@ async function trialOf(
   const ranked = text
     .search(question, 2 * MOST_PASSAGES)
     .filter(({ passage }) => answerable || !holdsAnswer(passage.text, answers));
-  const [all] = await read(readers, [{ question, passages: worthReading(ranked) }]);
+  const [all] = await read(readers, [{ question, passages: worthReading(ranked) }], (own) => own);
   const readings = all.map(({ passage, odds, score, spans }) => {
     const names = spans.map(({ start, end }) => passage.text.slice(start, end));
     const { exact, f1 } = matchOf(names[0], answers);

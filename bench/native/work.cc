@@ -112,6 +112,7 @@ struct Counter {
   Work operator()(const LogSoftmaxBackward& op) const { return {0, bytes(op.out, op.outGradient), bytes(op.gradient)}; }
   Work operator()(const WordLoss& op) const { return {0, bytes(op.losses), bytes(op.logits)}; }
   Work operator()(const TopWords& op) const { return {.once = bytes(op.logits, op.choices, op.logProbabilities)}; }
+  Work operator()(const ClueDistances& op) const { return {.once = bytes(op.mentions, op.clues, op.out)}; }
   Work operator()(const SquaredNorm& op) const { return {.once = bytes(op.values)}; }
   Work operator()(const Update& op) const {
     const int tensors = op.rule == Rule::sgd ? 1 : op.rule == Rule::adam ? 3 : 4;

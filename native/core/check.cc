@@ -293,6 +293,18 @@ class Checker {
     shape("logProbabilities", op.logProbabilities, op.logits.rows, count);
   }
 
+  void operator()(const ClueDistances& op) const {
+    shape("mentions", op.mentions, kAny, 3);
+    shape("clues", op.clues, kAny, 4);
+    shape("out", op.out, op.mentions.rows, ClueDistances::kFeatures);
+    const int questions = offsets("mentionOffsets", op.mentionOffsets, op.mentions.rows);
+    expect(offsets("clueOffsets", op.clueOffsets, op.clues.rows) == questions, questions + 1, " clueOffsets, got ",
+           op.clueOffsets.count);
+    indices("places", op.places, kAny, kWholeFloats);
+    indices("firstPlaces", op.firstPlaces, op.clues.rows, int64_t{op.places.count} + 1);
+    indices("endPlaces", op.endPlaces, op.clues.rows, int64_t{op.places.count} + 1);
+  }
+
   void operator()(const SquaredNorm& op) const {
     matrix("values", op.values);
     scalars("partials", op.partials);

@@ -323,6 +323,21 @@ struct TopWords {
   DYNCTX_OP("topWords", logits, words, choices, logProbabilities)
 };
 
+// How near each mention of an entity the clues of its question stand: the fourteen match features that
+// core/clue_distances.h sums. All tensors take any shape, and places are whole numbers below 2²⁴.
+struct ClueDistances {
+  static constexpr int kFeatures = 14;
+
+  Tensor mentions;  // [n, 3]: its place, and how far the nearest rivals are before and after it
+  Tensor clues;     // [any, 4]: its offset from the blank, its weight, its near weight, and 1 for an entity
+  Indices mentionOffsets, clueOffsets;     // each question's ranges
+  Indices firstPlaces, endPlaces, places;  // each clue's range of `places`, in which they ascend
+  Tensor out;                              // [n, kFeatures]
+  DYNCTX_OP("clueDistances", mentions, clues, mentionOffsets, clueOffsets, firstPlaces, endPlaces, places, out)
+
+  DYNCTX_INLINE int questions() const { return mentionOffsets.count - 1; }
+};
+
 // Fills `partials` with numbers whose sum is the sum of squares. How they divide it is the backend's choice.
 struct SquaredNorm {
   Tensor values;    // [n, d]
@@ -350,8 +365,8 @@ struct Update {
 using Op = std::variant<Pack, Linear, WeightGradient, SumRows, Map, MapBackward, MultiplyAdd, Dropout, LayerNormForward,
                         LayerNormBackward, Gather, GroupMaxForward, GroupMaxBackward, LstmForward, LstmBackward,
                         MaxPoolForward, MaxPoolBackward, AttentionForward, AttentionBackward, DenseAttentionForward,
-                        DenseAttentionBackward, RowDot, LogSoftmax, LogSoftmaxBackward, WordLoss, TopWords, SquaredNorm,
-                        Update>;
+                        DenseAttentionBackward, RowDot, LogSoftmax, LogSoftmaxBackward, WordLoss, TopWords,
+                        ClueDistances, SquaredNorm, Update>;
 
 // Throws unless every shape and index is such that a kernel stays inside its tensors. Memory that is `lent` may start
 // at any address, which a CPU does not mind, so alignment within it counts from its start.

@@ -44,6 +44,7 @@ DYNCTX_PRAGMA(GCC target(DYNCTX_FEATURES))
 
 #ifndef DYNCTX_INT8
 #include "cpu/attention.h"
+#include "cpu/clue_distances.h"
 #include "cpu/dense_attention.h"
 #include "cpu/elementwise.h"
 #include "cpu/gather.h"

@@ -31,6 +31,7 @@ void run(Stream& stream, const LogSoftmax& op);
 void run(Stream& stream, const LogSoftmaxBackward& op);
 void run(Stream& stream, const WordLoss& op);
 void run(Stream& stream, const TopWords& op);
+void run(Stream& stream, const ClueDistances& op);
 void run(Stream& stream, const SquaredNorm& op);
 void run(Stream& stream, const Update& op);
 

@@ -15,6 +15,7 @@ inline constexpr int kWarp = 32;
 struct ExactMath {
   DYNCTX_INLINE static float tanh(float x) { return tanhf(x); }
   DYNCTX_INLINE static float sigmoid(float x) { return 1.0F / (1.0F + expf(-x)); }
+  DYNCTX_INLINE static float exp(float x) { return expf(x); }
   DYNCTX_INLINE static float wideExp(float x) { return expf(x); }
   DYNCTX_INLINE static float log(float x) { return logf(x); }
   DYNCTX_INLINE static float sqrt(float x) { return sqrtf(x); }

@@ -68,7 +68,7 @@ export function pickFloats(values: Float32Array, positions: Int32Array): Float32
 export function owners(offsets: Int32Array): Int32Array {
   const groups = integers(offsets[offsets.length - 1]);
   for (let group = 0, at = 0; at < groups.length; group++) {
-    while (at < offsets[group + 1]) groups[at++] = group;
+    for (const end = offsets[group + 1]; at < end; at++) groups[at] = group;
   }
   return groups;
 }

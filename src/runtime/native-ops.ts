@@ -63,6 +63,8 @@ export interface NativeOps {
   logSoftmaxBackward: Tensors<"out" | "outGradient" | "gradient"> & Indices<"offsets">;
   wordLoss: Tensors<"logits" | "losses"> & Indices<"answers"> & Record<"words" | "smoothing" | "scale", number>;
   topWords: Tensors<"logits" | "choices" | "logProbabilities"> & { words: number };
+  clueDistances: Tensors<"mentions" | "clues" | "out"> &
+    Indices<"mentionOffsets" | "clueOffsets" | "firstPlaces" | "endPlaces" | "places">;
   squaredNorm: Tensors<"values" | "partials">;
   update: Tensors<"weights" | "gradient", "mean" | "square" | "move" | "idle" | "partials"> &
     Indices<never, "rows"> & { rule: Rule } & Partial<

@@ -71,7 +71,16 @@ export async function loadSpanQuestions(
 
 /** In the order of the input. */
 export function askedIn({ passages, misplacedQuestions = [] }: SpanSet): AskedQuestion[] {
-  const placed = passages.flatMap(({ context, questions }) => questions.map((question) => ({ ...question, context })));
+  const placed = passages.flatMap(({ context, questions }) =>
+    questions.map(({ id, question, answers, labelled, place }) => ({
+      id,
+      question,
+      answers,
+      labelled,
+      place,
+      context,
+    })),
+  );
   return [...misplacedQuestions, ...placed].sort((a, b) => a.place - b.place);
 }
 

@@ -9,7 +9,6 @@ import type { Parameters } from "../../nn/parameters.js";
 import type { Tape } from "../../nn/tape.js";
 import { optionError } from "../../options.js";
 import type { Random } from "../../random.js";
-import { atOnce, inTurns } from "../../turns.js";
 import type { Architecture, Batch, Network, Prediction } from "../architecture.js";
 import { countMentions, rowsOf } from "../cloze/batching.js";
 import { buildBatch, type NetworkBatch } from "../entity/batch.js";
@@ -17,7 +16,7 @@ import { explain } from "../entity/explain.js";
 import { EntityNetwork, type Scores } from "../entity/network.js";
 import { type EntityDescription, partsOf, restore, store } from "../entity/stored.js";
 import { ENTITY_DEFAULTS } from "../entity/variants.js";
-import { describePassages, type MatchBatch } from "../match/batch.js";
+import { MatchBatch } from "../match/batch.js";
 import { Clues } from "../match/clues.js";
 import { Matcher } from "../match/matcher.js";
 import { countWords, stemsOf } from "../match/words.js";
@@ -65,13 +64,8 @@ class EntityReader implements Network<EntityWords, Input> {
   }
 
   inputOf(passages: readonly Passage[], { rows, matching }: EntityWords, random?: Random): Input {
-    const matcher = matching && atOnce(describePassages(passages, matching.stems, matching.clues));
+    const matcher = matching && new MatchBatch(passages, matching.stems, matching.clues);
     return { network: this.layOut(passages, rows, random), matcher };
-  }
-
-  async inputInTurns(passages: readonly Passage[], { rows, matching }: EntityWords): Promise<Input> {
-    const matcher = matching && (await inTurns(describePassages(passages, matching.stems, matching.clues)));
-    return { network: this.layOut(passages, rows), matcher };
   }
 
   predict(tape: Tape, { input, candidates }: Batch<Input>): Prediction {

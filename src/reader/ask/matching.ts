@@ -24,7 +24,9 @@ export async function byMatches(
   model: ReaderModel,
   { passage, lexicon }: Pick<Query, "passage" | "lexicon">,
 ): Promise<Float32Array> {
-  const { mentions, links } = ((await model.answeringBatchOf([passage], lexicon)).input as ClozeInput).match;
+  const { match } = (await model.answeringBatchOf([passage], lexicon)).input as ClozeInput;
+  const { links } = match;
+  const [mentions] = await model.device.run((step) => [match.featuresOn(step).mentions]);
   const scoreOf = (row: number): number =>
     WEIGHTS.reduce((sum, { column, weight }) => sum + weight * mentions[row * MENTION_FEATURES + column], 0);
   const scores = Float32Array.from(links.offsets.subarray(1), (end, at) =>

@@ -5,9 +5,17 @@ import { asProse, withMarks, writtenOut } from "../../text/prose.js";
 import { sentenceAround } from "../../text/sentences.js";
 import type { Span } from "../../text/words.js";
 import type { PreparedText, RankedPassage, TextPassage } from "../search/prepared-text.js";
-import { type Finding, type Found, find, isAnswered, type Mention, MOST_PASSAGES } from "../span/finding.js";
+import {
+  type Finding,
+  type Found,
+  findingOf,
+  isAnswered,
+  type Mention,
+  MOST_PASSAGES,
+  worthReading,
+} from "../span/finding.js";
 import { familiarityWith } from "../span/language.js";
-import type { PassageReader } from "../span/reading.js";
+import { type PassageReader, read } from "../span/reading.js";
 import { BLANK_ROW } from "../span/words.js";
 import { type AskOptions, type Evidence, placed, type RankedName, type Reply } from "./reply.js";
 
@@ -25,7 +33,12 @@ export async function replyWithSpan(
   if (blanks > 1) throw new InputError("the question has more than one blank. Write [X] once, where the answer goes.");
   const mentioning = text.search(question, MOST_PASSAGES, entities?.flat().join(" "));
   const ranked = mentioning.length > 0 ? mentioning : text.search(question, 1);
-  const [finding] = await find([reader], [{ question, passages: ranked.map(inProse) }], signal);
+  const [finding] = await read(
+    [reader],
+    [{ question, passages: worthReading(ranked).map(inProse) }],
+    findingOf,
+    signal,
+  );
   const { readings, shares, unknownLanguage } = finding;
   if (readings.length === 0) throw new InputError("the text is empty.");
 

@@ -97,7 +97,7 @@ export async function mark(
     batch.forEach((own, at) => {
       const scored = others.length > 0 ? averaged([own, ...opinions.map((one) => one[at])]) : own;
       const { question, logProbabilities: votes } = scored;
-      if (question.answer >= 0 && votes.indexOf(Math.max(...votes)) === question.answer) right.add(question);
+      if (question.answer >= 0 && firstOfBest(votes) === question.answer) right.add(question);
       else wrong?.push(scored);
       if (question.answer < 0) return;
       sum += Math.min(-votes[question.answer], LARGEST_LOSS);
@@ -105,6 +105,12 @@ export async function mark(
     });
   }
   return { right, loss: answerable > 0 ? sum / answerable : null };
+}
+
+function firstOfBest(votes: Float32Array): number {
+  let best = 0;
+  for (let at = 1; at < votes.length; at++) if (votes[at] > votes[best]) best = at;
+  return Number.isNaN(votes[best]) ? -1 : best;
 }
 
 function averaged(opinions: readonly Scored[]): Scored {
@@ -128,18 +134,26 @@ function baselinesOf(passages: readonly Passage[]): Baselines {
     for (const question of passage.questions) {
       if (question.answer < 0) continue;
       const ranks = question.candidates ?? countUp(candidateCount(passage, question));
-      const best = (among: Int32Array): number =>
-        among.reduce((a, b) => (counts[b] > counts[a] || (counts[b] === counts[a] && b < a) ? b : a));
-      const unnamed = unnamedIn(question, ranks);
-      if (best(ranks) === ranks[question.answer]) plain++;
-      if (best(unnamed.length > 0 ? unnamed : ranks) === ranks[question.answer]) exclusive++;
+      const best = mostMentioned(ranks, counts, () => true);
+      const unnamed = mostMentioned(ranks, counts, (rank) => !question.tokens.includes(~rank));
+      if (best === ranks[question.answer]) plain++;
+      if ((unnamed ?? best) === ranks[question.answer]) exclusive++;
     }
   }
   const questions = countQuestions(passages);
   return { mostFrequent: plain / questions, mostFrequentNotInQuestion: exclusive / questions };
 }
 
-function unnamedIn({ tokens }: Question, ranks: Int32Array): Int32Array {
-  const named = new Set(tokens.filter((token) => token < 0));
-  return ranks.filter((rank) => !named.has(~rank));
+/** Among equals, the one that is mentioned first. */
+function mostMentioned(
+  ranks: Int32Array,
+  counts: ArrayLike<number>,
+  allows: (rank: number) => boolean,
+): number | undefined {
+  let best: number | undefined;
+  for (const rank of ranks) {
+    const leads = best === undefined || counts[rank] > counts[best] || (counts[rank] === counts[best] && rank < best);
+    if (leads && allows(rank)) best = rank;
+  }
+  return best;
 }

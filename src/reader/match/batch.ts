@@ -1,54 +1,82 @@
 import { candidateCount, type Passage } from "../../data/cloze/passage.js";
 import type { Ragged } from "../../runtime/groups.js";
-import type { Pausable } from "../../turns.js";
-import type { Clues } from "./clues.js";
-import { Describer, ENTITY_FEATURES, MENTION_FEATURES } from "./features.js";
+import { integers } from "../../runtime/pool.js";
+import type { Step } from "../../runtime/step.js";
+import type { Tensor } from "../../runtime/tensor.js";
+import { type Clues, MOST_CLUES } from "./clues.js";
+import { Distances } from "./distances.js";
+import { Describer, DISTANCE_COLUMNS, ENTITY_FEATURES, MENTION_FEATURES } from "./features.js";
 import { PassageIndex } from "./passage-index.js";
 
-/** The match features of some passages. */
-export interface MatchBatch {
-  /** A row for each question and each mention in its passage. */
-  readonly mentions: Float32Array;
-  /** A row for each candidate of each question. */
-  readonly entities: Float32Array;
+/** The match features of some passages. A row of `mentions` is a question and a mention in its passage. */
+export class MatchBatch {
   /** Each candidate's rows of `mentions`, in the passage's order. */
   readonly links: Ragged;
-}
+  private readonly indexes: readonly PassageIndex[];
+  private readonly totals = { mentions: 0, candidates: 0, clues: 0 };
 
-export function* describePassages(passages: readonly Passage[], stems: Int32Array, clues: Clues): Pausable<MatchBatch> {
-  const indexes: PassageIndex[] = [];
-  for (const passage of passages) {
-    indexes.push(new PassageIndex(passage, stems));
-    yield;
-  }
-  let [rowTotal, candidateTotal] = [0, 0];
-  for (const { passage, mentions } of indexes) {
-    rowTotal += passage.questions.length * mentions.length;
-    for (const question of passage.questions) candidateTotal += candidateCount(passage, question);
-  }
-  const mentions = new Float32Array(rowTotal * MENTION_FEATURES);
-  const entities = new Float32Array(candidateTotal * ENTITY_FEATURES);
-  const [offsets, members] = [new Int32Array(candidateTotal + 1), new Int32Array(rowTotal)];
-
-  let [row, candidate, link] = [0, 0, 0];
-  for (const index of indexes) {
-    const { passage, byEntity } = index;
-    const describer = new Describer(index, clues);
-    for (const [ordinal, question] of passage.questions.entries()) {
-      const start = row * MENTION_FEATURES;
-      describer.ask(ordinal);
-      describer.describeMentions(mentions, start);
-      for (let at = 0; at < candidateCount(passage, question); at++) {
-        const entity = question.candidates ? question.candidates[at] : at;
-        describer.describeEntity(entity, mentions, start, entities, candidate * ENTITY_FEATURES);
-        for (let member = byEntity.offsets[entity]; member < byEntity.offsets[entity + 1]; member++) {
-          members[link++] = row + byEntity.members[member];
-        }
-        offsets[++candidate] = link;
+  constructor(
+    passages: readonly Passage[],
+    stems: Int32Array,
+    private readonly clues: Clues,
+  ) {
+    const { totals } = this;
+    this.indexes = passages.map((passage) => new PassageIndex(passage, stems));
+    for (const { passage, mentions } of this.indexes) {
+      for (const question of passage.questions) {
+        totals.mentions += mentions.length;
+        totals.candidates += candidateCount(passage, question);
+        totals.clues += Math.min(question.tokens.length, MOST_CLUES);
       }
-      row += index.mentions.length;
-      yield;
+    }
+    this.links = this.linksOf();
+  }
+
+  /** They are large, so they are written straight into the step. `entities` has a row for each candidate. */
+  featuresOn(step: Step): Record<"mentions" | "entities", Tensor> {
+    const { totals } = this;
+    const first = { start: 0, count: totals.mentions * MENTION_FEATURES };
+    const second = { start: first.count, count: totals.candidates * ENTITY_FEATURES };
+    const distances = new Distances(totals.mentions, totals.clues);
+    const all = step.filled(first.count + second.count, 1, (out) => this.describe(out, second.start, distances));
+    const mentions = all.sliceRows(first).reshape(MENTION_FEATURES);
+    distances.measure(step, mentions.sliceColumns(DISTANCE_COLUMNS));
+    return { mentions, entities: all.sliceRows(second).reshape(ENTITY_FEATURES) };
+  }
+
+  private describe(out: Float32Array, firstEntity: number, distances: Distances): void {
+    let mentionsAt = 0;
+    let entityAt = firstEntity;
+    for (const index of this.indexes) {
+      const { passage, mentions } = index;
+      const describer = new Describer(index, this.clues);
+      passage.questions.forEach((question, ordinal) => {
+        describer.ask(ordinal);
+        describer.describeMentions(out, mentionsAt, distances);
+        for (let at = 0; at < candidateCount(passage, question); at++, entityAt += ENTITY_FEATURES) {
+          describer.describeEntity(question.candidates ? question.candidates[at] : at, out, mentionsAt, entityAt);
+        }
+        mentionsAt += mentions.length * MENTION_FEATURES;
+      });
     }
   }
-  return { mentions, entities, links: { offsets, members: members.subarray(0, link) } };
+
+  private linksOf(): Ragged {
+    const offsets = integers(this.totals.candidates + 1);
+    const members = integers(this.totals.mentions);
+    let [row, candidate, link] = [0, 0, 0];
+    for (const { passage, mentions, byEntity } of this.indexes) {
+      for (const question of passage.questions) {
+        for (let at = 0; at < candidateCount(passage, question); at++) {
+          const entity = question.candidates ? question.candidates[at] : at;
+          for (let member = byEntity.offsets[entity]; member < byEntity.offsets[entity + 1]; member++) {
+            members[link++] = row + byEntity.members[member];
+          }
+          offsets[++candidate] = link;
+        }
+        row += mentions.length;
+      }
+    }
+    return { offsets, members: members.subarray(0, link) };
+  }
 }

@@ -2,7 +2,9 @@
 // features. Their order is part of a model file's format.
 
 import type { Question } from "../../data/cloze/passage.js";
-import { type Clues, MOST_CLUES, weightOf } from "./clues.js";
+import { integers } from "../../runtime/pool.js";
+import { type Clues, weightOf } from "./clues.js";
+import type { Distances } from "./distances.js";
 import type { PassageIndex } from "./passage-index.js";
 
 /** Each feature's column in a mention's row, and below in an entity's. */
@@ -25,30 +27,14 @@ const ENTITY = {
 
 export const MENTION_FEATURES = Object.keys(MENTION).length;
 export const ENTITY_FEATURES = Object.keys(ENTITY).length;
+export const DISTANCE_COLUMNS = { start: MENTION.aligned1, count: MENTION.entity4 + 1 - MENTION.aligned1 };
 
 const LONGEST_RUN = 5;
-/** A clue this many tokens away counts for nothing. */
-const FAR = 96;
-/** A place beyond any passage. */
-const NOWHERE = 1 << 28;
-const [DECAY_1, DECAY_4, DECAY_16] = [1, 4, 16].map((scale) =>
-  Float64Array.from({ length: FAR + 1 }, (_, gap) => (gap < FAR ? Math.exp(-gap / scale) : 0)),
-);
 const SMALL_LOGS = Float64Array.from({ length: 256 }, (_, count) => Math.log1p(count) / 3);
 
 /** Brings a count near the other features' range. */
 function squashed(count: number): number {
   return count < SMALL_LOGS.length ? SMALL_LOGS[count] : Math.log1p(count) / 3;
-}
-
-/** Math.min without a branch, which would often be mispredicted. */
-function least(a: number, b: number): number {
-  return b + ((a - b) & ((a - b) >> 31));
-}
-
-/** The gap if it is below the limit, and otherwise FAR; also without a branch. */
-function within(gap: number, limit: number): number {
-  return FAR + ((gap - FAR) & ((gap - limit) >> 31));
 }
 
 /** Describes a passage's mentions and entities for one question after another. A rival is a mention of an entity
@@ -59,11 +45,7 @@ export class Describer {
   /** The set of clues in each sentence, with an empty one before the first and after the last. */
   private readonly sentenceClues: Int32Array;
   private readonly sentenceRivals: Int32Array;
-  private readonly inQuestion: Uint8Array;
-  /** For each clue, its places on each side of the mention, and the index in `places.members` of the one after those. */
-  private readonly previous = new Array<number>(MOST_CLUES).fill(0);
-  private readonly next = new Array<number>(MOST_CLUES).fill(0);
-  private readonly cursors = new Array<number>(MOST_CLUES).fill(0);
+  private readonly inQuestion: Int32Array;
   private bestShare = 0;
   private mostMentions = 0;
 
@@ -73,9 +55,9 @@ export class Describer {
   ) {
     const { sentenceOffsets, entities, questions } = index.passage;
     [this.question, this.questionKeys] = [questions[0], index.questionKeys[0]];
-    this.sentenceClues = new Int32Array(sentenceOffsets.length + 1);
-    this.sentenceRivals = new Int32Array(sentenceOffsets.length);
-    this.inQuestion = new Uint8Array(entities.length);
+    this.sentenceClues = integers(sentenceOffsets.length + 1);
+    this.sentenceRivals = integers(sentenceOffsets.length);
+    this.inQuestion = integers(entities.length);
   }
 
   /** Turns to one of the passage's questions. */
@@ -89,8 +71,6 @@ export class Describer {
     sentenceClues.fill(0);
     for (let clue = 0; clue < clues.count; clue++) {
       const key = clues.keys[clue];
-      this.cursors[clue] = places.offsets[key];
-      this.next[clue] = -NOWHERE;
       for (let at = places.offsets[key]; at < places.offsets[key + 1]; at++) {
         sentenceClues[sentenceAt[places.members[at]] + 1] |= 1 << clue;
       }
@@ -114,11 +94,13 @@ export class Describer {
     }
   }
 
-  /** Writes a row for each mention, in order, into zeros from `start` on. */
-  describeMentions(out: Float32Array, start: number): void {
+  /** Writes a row for each mention, in order, from `start` on. It leaves their `DISTANCE_COLUMNS` to `distances`. */
+  describeMentions(out: Float32Array, start: number, distances: Distances): void {
     const { index, inQuestion } = this;
     const { mentions, mentioned, sentenceAt } = index;
     const { tokens, sentenceOffsets } = index.passage;
+    out.fill(0, start, start + mentions.length * MENTION_FEATURES);
+    distances.addQuestion(index, this.clues);
     let rivalBefore = -1;
     for (let mention = 0, nextRival = 0, row = start; mention < mentions.length; mention++, row += MENTION_FEATURES) {
       const place = mentions[mention];
@@ -131,7 +113,7 @@ export class Describer {
       } else {
         this.sentence(sentence, out, row);
       }
-      this.distances(place, rivalBefore, rivalAfter, out, row);
+      distances.addMention(place, rivalBefore, rivalAfter);
 
       out[row + MENTION.opensSentence] = place === sentenceOffsets[sentence] + 1 ? 1 : 0;
       out[row + MENTION.firstRival] = rivalBefore < sentenceOffsets[sentence] ? 1 : 0;
@@ -145,7 +127,7 @@ export class Describer {
   }
 
   /** Writes an entity's row at `at`, given the mentions' rows from `start` on. */
-  describeEntity(entity: number, rows: Float32Array, start: number, out: Float32Array, at: number): void {
+  describeEntity(entity: number, out: Float32Array, start: number, at: number): void {
     const { clues, sentenceClues } = this;
     const { byEntity, mentions, sentenceAt, keys } = this.index;
     const first = byEntity.offsets[entity];
@@ -158,10 +140,10 @@ export class Describer {
     for (let member = first; member < first + count; member++) {
       const mention = byEntity.members[member];
       const row = start + mention * MENTION_FEATURES;
-      sameBefore += rows[row + MENTION.sameBefore];
-      sameAfter += rows[row + MENTION.sameAfter];
-      opening += rows[row + MENTION.opensSentence];
-      shareOfBest = Math.max(shareOfBest, rows[row + MENTION.shareOfBest]);
+      sameBefore += out[row + MENTION.sameBefore];
+      sameAfter += out[row + MENTION.sameAfter];
+      opening += out[row + MENTION.opensSentence];
+      shareOfBest = Math.max(shareOfBest, out[row + MENTION.shareOfBest]);
       covered |= sentenceClues[sentenceAt[mentions[mention]] + 1];
     }
     out[at + ENTITY.meanSameBefore] = sameBefore / count;
@@ -221,70 +203,5 @@ export class Describer {
     out[at + MENTION.nextShare] = weightOf(sentenceClues[sentence + 2] & ~own, weights);
     out[at + MENTION.shareOfBest] = share > 0 ? share / this.bestShare : 0;
     out[at + MENTION.nearShare] = weightOf(own, nearWeights);
-  }
-
-  /** Moves on to the clue's next place. */
-  private pass(clue: number): void {
-    const { previous, next, cursors } = this;
-    const { offsets, members } = this.index.places;
-    previous[clue] = next[clue];
-    next[clue] = cursors[clue] < offsets[this.clues.keys[clue] + 1] ? members[cursors[clue]++] : NOWHERE;
-  }
-
-  /** How near the mention the clues stand. This loop is most of the time of matching, so its sums are locals. */
-  private distances(place: number, rivalBefore: number, rivalAfter: number, out: Float32Array, at: number): void {
-    const { count, offsets, weights, nearWeights, entities } = this.clues;
-    const { previous, next } = this;
-    // biome-ignore format: one line a kind of distance
-    let aligned1 = 0, aligned4 = 0, aligned16 = 0,
-      near1 = 0, nearLeft4 = 0, nearRight4 = 0, near16 = 0,
-      opposite1 = 0, opposite4 = 0,
-      either4 = 0, either16 = 0,
-      clearSame = 0, clearEither = 0, entity4 = 0;
-    for (let clue = 0; clue < count; clue++) {
-      while (next[clue] < place) this.pass(clue);
-      if (next[clue] === place) continue; // it is the mentioned entity
-      const before = least(place - previous[clue] - 1, FAR);
-      const after = least(next[clue] - place - 1, FAR);
-      const either = least(before, after);
-      if (either === FAR) continue;
-
-      const weight = weights[clue];
-      const near = nearWeights[clue];
-      const left = offsets[clue] < 0;
-      const same = left ? before : after;
-      const opposite = left ? after : before;
-      const shift = same === FAR ? FAR : least(Math.abs(same + 1 - Math.abs(offsets[clue])), FAR);
-      aligned1 += weight * DECAY_1[shift];
-      aligned4 += weight * DECAY_4[shift];
-      aligned16 += weight * DECAY_16[shift];
-      near1 += near * DECAY_1[shift];
-      if (left) nearLeft4 += near * DECAY_4[shift];
-      else nearRight4 += near * DECAY_4[shift];
-      near16 += near * DECAY_16[shift];
-      opposite1 += near * DECAY_1[opposite];
-      opposite4 += near * DECAY_4[opposite];
-      either4 += weight * DECAY_4[either];
-      either16 += weight * DECAY_16[either];
-      const clearBefore = within(before, place - rivalBefore);
-      const clearAfter = within(after, rivalAfter - place);
-      clearSame += near * DECAY_16[left ? clearBefore : clearAfter];
-      clearEither += weight * DECAY_16[least(clearBefore, clearAfter)];
-      if ((entities >> clue) & 1) entity4 = Math.max(entity4, DECAY_4[either]);
-    }
-    out[at + MENTION.aligned1] = aligned1;
-    out[at + MENTION.aligned4] = aligned4;
-    out[at + MENTION.aligned16] = aligned16;
-    out[at + MENTION.near1] = near1;
-    out[at + MENTION.nearLeft4] = nearLeft4;
-    out[at + MENTION.nearRight4] = nearRight4;
-    out[at + MENTION.near16] = near16;
-    out[at + MENTION.opposite1] = opposite1;
-    out[at + MENTION.opposite4] = opposite4;
-    out[at + MENTION.either4] = either4;
-    out[at + MENTION.either16] = either16;
-    out[at + MENTION.clearSame] = clearSame;
-    out[at + MENTION.clearEither] = clearEither;
-    out[at + MENTION.entity4] = entity4;
   }
 }

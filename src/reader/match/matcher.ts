@@ -38,9 +38,11 @@ export class Matcher {
     this.output = vector("output", silent ? 0 : "glorot");
   }
 
-  score(tape: Tape, { mentions, entities, links }: MatchBatch): Scores {
-    const entityFeatures = tape.fixed(tape.step.constant(entities, ENTITY_FEATURES));
-    const hidden = this.mention.apply(tape.fixed(tape.step.constant(mentions, MENTION_FEATURES)));
+  score(tape: Tape, batch: MatchBatch): Scores {
+    const { links } = batch;
+    const { mentions, entities } = batch.featuresOn(tape.step);
+    const entityFeatures = tape.fixed(entities);
+    const hidden = this.mention.apply(tape.fixed(mentions));
     const queries = gather(this.attention.on(tape), new Int32Array(entityFeatures.rows));
     const pooled = attend({ queries, keys: hidden, mask: links });
     const summary = this.entity.apply(concat([pooled.out, entityFeatures]));

@@ -8,9 +8,9 @@ import type { AnswerOptions } from "../cloze/answering.js";
 import type { Familiarity } from "../cloze/familiarity.js";
 import { DEFAULT_ANSWERING_BATCH } from "../defaults.js";
 import { type PreparedText, prepared } from "../search/prepared-text.js";
-import { type Finding, find, isAnswered, MOST_PASSAGES } from "./finding.js";
+import { type Finding, findingOf, isAnswered, MOST_PASSAGES, worthReading } from "./finding.js";
 import { familiarityWith } from "./language.js";
-import type { PassageReader } from "./reading.js";
+import { type PassageReader, type Reading, read } from "./reading.js";
 import { matchOf } from "./scoring.js";
 
 /** `name` is `context.slice(start, end)`. */
@@ -70,10 +70,13 @@ export async function* answerSpans(
       const own = await Promise.all(some.map(textOf));
       const searches = some.map(({ question }, at) => ({
         question,
-        passages: own[at].search(question, MOST_PASSAGES),
+        passages: worthReading(own[at].search(question, MOST_PASSAGES)),
       }));
-      const findings = await find(readers, searches, signal);
-      return some.map((question, at) => ({ question, answer: answerOf(question.id, findings[at], threshold) }));
+      const conclude = (readings: Reading[], at: number): Answered => ({
+        question: some[at],
+        answer: answerOf(some[at].id, findingOf(readings), threshold),
+      });
+      return await read(readers, searches, conclude, signal);
     } catch (error) {
       // Each alone, so that the complaint names the question at fault.
       if (error instanceof InputError && some.length > 1) for (const question of some) await answerAll([question]);

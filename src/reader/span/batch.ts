@@ -39,6 +39,8 @@ export interface SpanBatch {
 /** In training, this share of the words that are not common lose their vectors, so that unknown ones are no surprise. */
 const [HIDDEN_SHARE, COMMON_RARITY] = [0.06, 0.7];
 
+const SIGNS = Float32Array.of(-VECTOR_SPREAD / 2, VECTOR_SPREAD / 2);
+
 let batchesBuilt = 0;
 
 /** The LSTMs save a copy if the longest paragraph comes first. `seed` chooses words to hide, in training. */
@@ -105,9 +107,15 @@ function wordsOf(
 
 /** Random signs that depend on the stem alone, so that attention can match a word that has no vector with itself. */
 function writeSignature(stem: number, out: Float32Array, start: number, size: number): void {
-  for (let at = 0, bits = 0; at < size; at++, bits >>>= 1) {
-    if (at % 32 === 0) bits = scrambled(stem + Math.imul(at, 0x9e3779b9));
-    out[start + at] = VECTOR_SPREAD * ((bits & 1) - 0.5);
+  for (let first = 0; first < size; first += 32) {
+    const end = start + Math.min(first + 32, size);
+    for (
+      let at = start + first, bits = scrambled(stem + Math.imul(first, 0x9e3779b9)) | 0;
+      at < end;
+      at++, bits >>= 1
+    ) {
+      out[at] = SIGNS[bits & 1];
+    }
   }
 }
 

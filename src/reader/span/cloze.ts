@@ -7,7 +7,7 @@ import { type Groups, groups } from "../../nn/sequences.js";
 import { mapInTurns, type Pausable } from "../../turns.js";
 import type { Words } from "../architecture.js";
 import type { Examples } from "../cloze/batching.js";
-import { describePassages, type MatchBatch } from "../match/batch.js";
+import { MatchBatch } from "../match/batch.js";
 import { Clues } from "../match/clues.js";
 import { NORMALIZATION, stemsOf } from "../match/words.js";
 import { batchOf, type Inquiry, type SpanBatch } from "./batch.js";
@@ -62,7 +62,7 @@ export function* clozeInput(passages: readonly Passage[], looked: ClozeWords, se
     }
     yield;
   }
-  const match = yield* describePassages(passages, stems, clues);
+  const match = new MatchBatch(passages, stems, clues);
   return { spans: batchOf(inquiries, vocabulary, seed), mentions: groups(mentions), match };
 }
 

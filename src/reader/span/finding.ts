@@ -4,8 +4,7 @@ import type { Span } from "../../text/words.js";
 import type { RankedPassage } from "../search/prepared-text.js";
 import { CALIBRATION, weighPassages, weighSpans } from "./calibration.js";
 import { uncut, unmarked } from "./decode.js";
-import { isUnknownLanguage } from "./language.js";
-import { type PassageReader, type Reading, read, type Search } from "./reading.js";
+import type { Reading } from "./reading.js";
 
 /** Of a longer text, the best by BM25. */
 export const MOST_PASSAGES = 16;
@@ -44,17 +43,7 @@ export function worthReading(ranked: readonly RankedPassage[]): RankedPassage[] 
   return ranked.slice(0, MOST_PASSAGES).filter(({ score }) => score >= ranked[0].score - SEARCH_MARGIN);
 }
 
-/** What each question finds in its passages. They are read together. */
-export async function find(
-  readers: readonly PassageReader[],
-  searches: readonly Search[],
-  signal?: AbortSignal,
-): Promise<Finding[]> {
-  const worthwhile = searches.map(({ question, passages }) => ({ question, passages: worthReading(passages) }));
-  return (await read(readers, worthwhile, signal)).map(findingOf);
-}
-
-function findingOf(readings: readonly Reading[]): Finding {
+export function findingOf(readings: readonly Reading[]): Finding {
   if (readings.length === 0) return { readings, shares: [], noAnswer: 1, unknownLanguage: false, candidates: [] };
   const { noAnswer, shares } = weighPassages(readings, CALIBRATION);
   const mentions: Mention[] = [];
@@ -66,8 +55,8 @@ function findingOf(readings: readonly Reading[]): Finding {
     }
   });
   const candidates = merged(bestFirst(mentions));
-  const { words } = candidates[0].mentions[0].reading.tokens;
-  return { readings, shares, noAnswer, unknownLanguage: isUnknownLanguage(words), candidates };
+  const { unknownLanguage } = candidates[0].mentions[0].reading;
+  return { readings, shares, noAnswer, unknownLanguage, candidates };
 }
 
 /** Whether the best candidate, at this probability, is the answer. */

@@ -9,12 +9,20 @@ import type { ReaderModel } from "../model.js";
 import type { RankedPassage, TextPassage } from "../search/prepared-text.js";
 import { batchOf, type Inquiry } from "./batch.js";
 import { likeliestSpans, logSumExp, type ScoredSpan } from "./decode.js";
+import { isUnknownLanguage } from "./language.js";
 import type { SpanNetwork } from "./network.js";
 import { Paragraph } from "./paragraph.js";
 import { questionWords, type Tokens, tokenize } from "./tokens.js";
 
 /** Log-probabilities of being the answer's start and its end. */
 type Pointers = Readonly<Record<"starts" | "ends", Float32Array>>;
+
+/** All that a reader knows of a passage before any question. */
+interface Tokenized {
+  readonly tokens: Tokens;
+  readonly paragraph: Paragraph;
+  readonly unknownLanguage: boolean;
+}
 
 /** A question, and the passages that may answer it. */
 export interface Search {
@@ -23,8 +31,7 @@ export interface Search {
 }
 
 /** What one passage says to a question. Its pointers are for the tokens, given that it has the answer. */
-export interface Reading extends RankedPassage, Pointers {
-  readonly tokens: Tokens;
+export interface Reading extends RankedPassage, Pointers, Omit<Tokenized, "paragraph"> {
   /** The log-odds of an answer in it against the byway. */
   readonly odds: number;
   readonly spans: readonly ScoredSpan[];
@@ -39,7 +46,7 @@ export class PassageReader {
   private static readonly all = new WeakMap<ReaderModel, PassageReader>();
   readonly batchTokens: number;
   private readonly batcher: Batcher<Inquiry, Pointers>;
-  private readonly tokenized = new WeakMap<TextPassage, { tokens: Tokens; paragraph: Paragraph } | null>();
+  private readonly tokenized = new WeakMap<TextPassage, Tokenized | null>();
 
   /** Undefined for a model that only fills blanks. */
   static of(model: ReaderModel): PassageReader | undefined {
@@ -73,11 +80,15 @@ export class PassageReader {
   }
 
   /** Null for a passage without a token. */
-  tokensOf(passage: TextPassage): { tokens: Tokens; paragraph: Paragraph } | null {
+  tokensOf(passage: TextPassage): Tokenized | null {
     let known = this.tokenized.get(passage);
     if (known === undefined) {
       const tokens = tokenize(passage.text, this.network.vocabulary.words);
-      known = tokens.words.length > 0 ? { tokens, paragraph: new Paragraph(tokens.words) } : null;
+      const { words } = tokens;
+      known =
+        words.length > 0
+          ? { tokens, paragraph: new Paragraph(words), unknownLanguage: isUnknownLanguage(words) }
+          : null;
       this.tokenized.set(passage, known);
     }
     return known;
@@ -118,12 +129,16 @@ export class PassageReader {
   }
 }
 
-/** Several readers read as one, by the mean of their probabilities. Passages without a token are left out. */
-export async function read(
+/**
+ * Several readers read as one, by the mean of their probabilities. Passages without a token are left out. Each
+ * search's readings go straight to `conclude`, so that a large batch does not keep them all.
+ */
+export async function read<Conclusion>(
   readers: readonly PassageReader[],
   searches: readonly Search[],
+  conclude: (readings: Reading[], search: number) => Conclusion,
   signal?: AbortSignal,
-): Promise<Reading[][]> {
+): Promise<Conclusion[]> {
   const readable = searches.map(({ question, passages }) => ({
     question,
     passages: passages.filter(({ passage }) => readers[0].tokensOf(passage)),
@@ -133,14 +148,14 @@ export async function read(
   let next = 0;
   const readingOf = ({ passage, score }: RankedPassage): Reading => {
     const at = next++;
-    const tokens = readers[0].tokensOf(passage)?.tokens as Tokens;
+    const { tokens, unknownLanguage } = readers[0].tokensOf(passage) as Tokenized;
     const starts = withoutByway(opinions.map((one) => one[at].starts));
     const ends = withoutByway(opinions.map((one) => one[at].ends));
     const spans = likeliestSpans(tokens, starts.scores, ends.scores, SPANS_A_PASSAGE);
     const odds = (starts.odds + ends.odds) / 2;
-    return { passage, score, tokens, starts: starts.scores, ends: ends.scores, odds, spans };
+    return { passage, score, tokens, unknownLanguage, starts: starts.scores, ends: ends.scores, odds, spans };
   };
-  return readable.map(({ passages }) => passages.map(readingOf));
+  return readable.map(({ passages }, search) => conclude(passages.map(readingOf), search));
 }
 
 function withoutByway(opinions: readonly Float32Array[]): { odds: number; scores: Float32Array } {

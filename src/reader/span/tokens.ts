@@ -2,13 +2,14 @@
 
 import { UNSPACED } from "../../data/scripts.js";
 import { BEGIN, BLANK } from "../../data/tokens.js";
+import { joined } from "../../runtime/groups.js";
 import type { Word, WordList } from "./words.js";
 
 export interface Tokens {
   readonly words: readonly Word[];
   /** In UTF-16 units. A stop that stands for a line break is empty. */
-  readonly starts: readonly number[];
-  readonly ends: readonly number[];
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
   /** The tokens that open a paragraph, an item or a header. No answer runs on into one. */
   readonly openers: ReadonlySet<number>;
 }
@@ -60,7 +61,7 @@ export function tokenize(text: string, list: WordList): Tokens {
     starts.push(start);
     ends.push(end);
   });
-  return { words, starts, ends, openers };
+  return { words, starts: joined([starts]), ends: joined([ends]), openers };
 }
 
 /** Neither its case nor its final mark counts, so that every way of typing a question gets one answer. */

@@ -139,6 +139,9 @@ Case wordLoss(const WordsShape& shape, float smoothing);
 Case maskedWordLoss(const WordsShape& shape);
 Case topWords(const WordsShape& shape, int count, bool ties = false);
 
+// Each question has a group of both, in a passage of these many tokens.
+Case clueDistances(const Groups& mentions, const Groups& clues, int tokens);
+
 struct UpdateShape {
   Rule rule;
   int rows;

@@ -260,6 +260,12 @@ void addWords(Table& table) {
   add(table.medium, {wordLoss({67, Extent(8003, 32)}, 0.125F), topWords({67, Extent(8003, 32)}, 10)});
 }
 
+void addClues(Table& table) {
+  add(table.small, {clueDistances({}, {}, 30), clueDistances({3, 0, 17, 1}, {5, 2, 12, 0}, 40),
+                    clueDistances({16, 33}, {32, 7}, 700), clueDistances({150}, {9}, 400)});
+  add(table.medium, {clueDistances(Groups::ragged(101, 0, 90), Groups::ragged(101, 0, 20), 900)});
+}
+
 void addUpdates(Table& table) {
   for (const Rule rule : {Rule::sgd, Rule::adam, Rule::rmsprop}) {
     for (const Extent d : kRowWidths) add(table.small, {update({rule, 7, d})});
@@ -313,6 +319,7 @@ Table testCases() {
   addSoftmaxes(table);
   addDenseAttention(table);
   addWords(table);
+  addClues(table);
   addUpdates(table);
   return table;
 }
@@ -354,6 +361,7 @@ std::vector<Case> timedCases(int alignment) {
        attentionForward({.d = d, .groups = attention.groups, .keys = attention.keys, .additive = true}),
        attentionBackward({.d = d, .groups = attention.groups, .keys = attention.keys, .additive = true}),
        rowDot(1300, d),
+       clueDistances(Groups::ragged(256, 20, 100), Groups::ragged(256, 4, 16), 800),
        logSoftmaxBackward(Groups::ragged(50, 10, 42)),
        wordLoss({800, Extent(6000, alignment)}, 0.1F),
        topWords({256, Extent(6000, alignment)}, 5),

@@ -61,6 +61,7 @@ class Reference {
   void apply(const LogSoftmaxBackward& op);
   void apply(const WordLoss& op);
   void apply(const TopWords& op);
+  void apply(const ClueDistances& op);
   void apply(const SquaredNorm& op);
   void apply(const Update& op);
 
