@@ -39,7 +39,12 @@ function skipOps(): void {
       super({ ...options, threads: 1 }, report);
     }
     override submit(program: { output: Float32Array }): void {
-      const nothing = { ops: new Float64Array(), reads: new Float64Array(), output: new Float32Array() };
+      const nothing = {
+        ops: new Float64Array(),
+        forks: new Float64Array(),
+        reads: new Float64Array(),
+        output: new Float32Array(),
+      };
       program.output.fill(0);
       super.submit({ ...program, zeroedFloats: 0, ...nothing });
     }

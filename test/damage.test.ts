@@ -73,7 +73,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
     const original = Step.prototype.encode;
     const encode = vi.spyOn(Step.prototype, "encode").mockImplementation(function (this: Step, ...args) {
       const program = original.apply(this, args);
-      programs.push({ ...program, input: program.input.slice() }); // later steps reuse its memory
+      programs.push(structuredClone(program)); // later steps reuse its memory
       return program;
     });
     onTestFinished(() => encode.mockRestore());
@@ -86,7 +86,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
       fc.integer({ min: -17, max: 17 }).map((by) => (value: number) => value + by),
       fc.constantFrom(0, -1, 0.5, 999, 2 ** 31 - 2, -(2 ** 31), 2 ** 53, Number.NaN).map((value) => () => value),
     );
-    const cases = fc.tuple(fc.constantFrom("ops", "input"), fc.nat(), change);
+    const cases = fc.tuple(fc.constantFrom("ops", "input", "forks"), fc.nat(), change);
     await withDevice((encode.mock.contexts[first] as Step).device.settings, async (device) => {
       const submit = (program: Program) => {
         encode.mockReturnValueOnce(program);

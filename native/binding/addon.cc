@@ -63,6 +63,7 @@ class Describe : public Napi::AsyncWorker {
     result.Set("details", details);
     result.Set("hasBf16", hardware_.hasBf16);
     result.Set("hasInt8", hardware_.hasInt8);
+    result.Set("hasHalves", hardware_.hasHalves);
     result.Set("alignment", hardware_.alignment);
     deferred_.Resolve(result);
   }

@@ -105,6 +105,7 @@ void Device::submit(const Napi::CallbackInfo& info) {
                  .allocations = numbersOf(given, "allocations"),
                  .writes = numbersOf(given, "writes"),
                  .ops = numbersOf(given, "ops"),
+                 .forks = numbersOf(given, "forks"),
                  .reads = numbersOf(given, "reads"),
                  .output = inHugePages(viewOf<float>(given, "output", napi_float32_array))});
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "core/ops.h"
@@ -37,6 +38,7 @@ struct Hardware {
   std::map<std::string, std::string> details;
   bool hasBf16 = false;
   bool hasInt8 = false;
+  bool hasHalves = false;  // whether its backend `takesHalves` in bf16
   int alignment = kBlock;  // the runtime pads a model's d to a multiple of this
 
   bool has(Precision precision) const {
@@ -69,6 +71,12 @@ class Backend {
   virtual void transfer(void* to, const void* from, size_t bytes) = 0;
   // The op has passed `check`. Its `host` indices are read before this returns.
   virtual void run(const Op& op) = 0;
+  // No branch touches what another writes, so they may run at the same time.
+  virtual void runBranches(std::span<const std::span<const Op>> branches) {
+    for (const auto branch : branches) {
+      for (const Op& op : branch) run(op);
+    }
+  }
 
   // Sets one of kMarks marks after the work so far, and waits until the stream has passed it.
   virtual void mark(int which) = 0;

@@ -51,7 +51,9 @@ class Checker {
     shape(name, tensor, model.rows, model.columns);
   }
 
-  void packed(const Tensor& tensor, int rows = kAny, int columns = kAny) const {
+  void packed(Tensor tensor, int rows = kAny, int columns = kAny) const {
+    if (tensor.half && tensor.stride <= tensor.columns / 2)
+      tensor = {tensor.data, tensor.rows, tensor.columns, 2 * tensor.stride};
     matrix("packed", tensor, rows, columns);
     expect(tensor.stride == tensor.columns && tensor.rows > 0 && tensor.rows % kBlock == 0,
            "packed to be contiguous with a multiple of ", kBlock, " rows, got ", tensor.rows, " with stride ",

@@ -6,6 +6,34 @@
 #include "core/decoder.h"
 
 namespace dynctx {
+namespace {
+
+// Some ops to run in order, and then some branches.
+struct Stage {
+  std::span<const Op> ops;
+  std::vector<std::span<const Op>> branches;
+};
+
+std::vector<Stage> stagesOf(std::span<const Op> rest, const std::vector<double>& forks) {
+  const int64_t count = std::ssize(rest);
+  Decoder list(forks, {}, {}, false);
+  const auto takeOps = [&] {
+    const int64_t taken = count - std::ssize(rest);
+    const auto some = rest.first(list.integer(taken, count) - taken);
+    rest = rest.subspan(some.size());
+    return some;
+  };
+  std::vector<Stage> stages;
+  while (!list.done()) {
+    const int64_t branches = list.integer(0, std::ssize(forks));
+    Stage& stage = stages.emplace_back(Stage{takeOps(), {}});
+    while (std::ssize(stage.branches) < branches) stage.branches.push_back(takeOps());
+  }
+  stages.push_back({rest, {}});
+  return stages;
+}
+
+}  // namespace
 
 Executor::~Executor() {
   buffers_[kConstants] = buffers_[kOutput] = {};
@@ -74,6 +102,7 @@ void Executor::start(const Program& program) {
   };
   const auto writes = decodeAll(program.writes, &Decoder::contiguous);
   const auto ops = decodeAll(program.ops, &Decoder::op);
+  const auto stages = stagesOf(ops, program.forks);
   const auto reads = decodeAll(program.reads, &Decoder::contiguous);
   for (size_t i = 0; i < writes.size(); i += 2) {
     if (i + 1 == writes.size() || writes[i].size() != writes[i + 1].size()) {
@@ -100,7 +129,10 @@ void Executor::start(const Program& program) {
   for (size_t i = 0; i < writes.size(); i += 2) {
     backend_->transfer(writes[i + 1].data(), writes[i].data(), writes[i].size_bytes());
   }
-  for (const Op& op : ops) backend_->run(op);
+  for (const Stage& stage : stages) {
+    for (const Op& op : stage.ops) backend_->run(op);
+    backend_->runBranches(stage.branches);
+  }
   for (const auto& read : reads) {
     if (read.data() != output) backend_->transfer(output, read.data(), read.size_bytes());
     output += read.size();

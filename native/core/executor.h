@@ -10,12 +10,9 @@
 
 namespace dynctx {
 
-// Owns a backend's memory and runs programs on it. Up to kDepth of them can be started and unfinished,
-// so a GPU never waits for the host between steps.
+// Owns a backend's memory and runs programs on it.
 class Executor {
  public:
-  static constexpr int kDepth = Backend::kMarks;
-
   explicit Executor(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
@@ -27,8 +24,13 @@ class Executor {
   void finish();
 
   int unfinished() const { return static_cast<int>(started_ - finished_); }
+  // A GPU takes a second program, so that it never waits between steps. On the host, a program is done once it has
+  // started, and another would only hold up its report.
+  bool hasRoom() const { return unfinished() < (backend_->isHost() ? 1 : kDepth); }
 
  private:
+  static constexpr int kDepth = Backend::kMarks;
+
   struct Staging {
     std::span<float> input, output;
     std::span<float> destination;  // of the output

@@ -23,7 +23,7 @@ namespace dynctx {
 enum class Layout : uint8_t { plain, transposed, recurrent, recurrentTransposed, count };
 
 // Copies a weight into the backend's own arrangement for products, which only ops may read.
-// `packed` is contiguous and has the weight's shape, swapped for the transposed layouts.
+// `packed` is contiguous and has the weight's shape, swapped for the transposed layouts. It may be half.
 struct Pack {
   Tensor weight, packed;
   Layout layout{};

@@ -22,6 +22,7 @@ struct Program {
   std::vector<double> allocations;  // pairs of a new buffer's id and size; it starts as zeros
   std::vector<double> writes;       // pairs of tensors, from and to, copied before the ops
   std::vector<double> ops;          // each an index into Op, then its fields
+  std::vector<double> forks;        // for each: how many branches, its first op, and where each branch ends
   std::vector<double> reads;        // tensors that come back after the ops
   std::span<float> output;          // receives them, end to end
 };

@@ -89,7 +89,7 @@ void Queue::serve() {
 
   while (true) {
     const bool idle = unfinished() == 0;
-    const auto program = unfinished() < Executor::kDepth ? next(idle) : std::nullopt;
+    const auto program = idle || executor->hasRoom() ? next(idle) : std::nullopt;
     if (program) {
       Outcome start = executor ? attempt([&] { executor->start(*program); }) : opening;
       if (!start.error) continue;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -98,15 +100,34 @@ class CpuBackend final : public Backend {
     });
   }
 
-  void run(const Op& op) override {
-    const FlushDenormals flush;
-    (isQuantized(op) ? kernels_.quantized : kernels_.general)(op, workspace_);
+  void run(const Op& op) override { runWith(op, workspace_); }
+
+  // Each branch keeps to one thread, so its ops need no meetings and find their data in that thread's cache.
+  void runBranches(std::span<const std::span<const Op>> branches) override {
+    if (branches.size() < 2) return Backend::runBranches(branches);
+    while (std::ssize(alone_) < workspace_.pool.threads()) alone_.emplace_back(1);
+    std::vector<std::exception_ptr> failures(branches.size());
+    workspace_.pool.run(static_cast<int>(branches.size()), [&](int branch, int thread) {
+      try {
+        for (const Op& op : branches[branch]) runWith(op, alone_[thread]);
+      } catch (...) {
+        failures[branch] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
   }
 
   void mark(int /*which*/) override {}
   void wait(int /*which*/) override {}
 
  private:
+  void runWith(const Op& op, Workspace& workspace) const {
+    const FlushDenormals flush;
+    (isQuantized(op) ? kernels_.quantized : kernels_.general)(op, workspace);
+  }
+
   template <class Visit>
   void inChunks(size_t bytes, const Visit& visit) {
     static constexpr size_t kChunk = size_t{256} << 10;
@@ -118,6 +139,7 @@ class CpuBackend final : public Backend {
   ChosenKernels kernels_;
   Precision precision_;
   Workspace workspace_;
+  std::deque<Workspace> alone_;  // for each thread, one without helpers
 };
 
 }  // namespace
@@ -129,6 +151,7 @@ Hardware describe() {
   hardware.details["instructionSet"] = sets.front().name;
   hardware.details["instructionSets"] = namesOf(sets);
   hardware.hasBf16 = sets.front().bf16 != nullptr;
+  hardware.hasHalves = hardware.hasBf16;
   hardware.hasInt8 = sets.front().int8 != nullptr;
   return hardware;
 }

@@ -44,9 +44,9 @@ export class Matrix {
     this.place = model.declare(names, { rows: outputs, columns: inputs, shape, initial, rateFactor, hidden });
     const [rows, columns] = [this.outputs.padded, inputs.padded];
     const [plain, transposed] = LAYOUTS[use];
-    this.packed = model.keepPacked(this.place, plain, model.device.allocate(rows, columns));
+    this.packed = model.keepPacked(this.place, plain, model.device.allocatePacked(rows, columns));
     if (model.trainable)
-      this.packedTransposed = model.keepPacked(this.place, transposed, model.device.allocate(columns, rows));
+      this.packedTransposed = model.keepPacked(this.place, transposed, model.device.allocatePacked(columns, rows));
   }
 
   get inputs(): Axis {

@@ -63,7 +63,7 @@ export class Parameters {
   /** @internal They start afresh when the weights are set again. */
   readonly optimizers: { restart(step: Step): void }[] = [];
   private readonly width: number;
-  private readonly packs: { of: Place; packed: Tensor; layout: Layout }[] = [];
+  private readonly packs: (Place & { packed: Tensor; layout: Layout })[] = [];
   private readonly variables = new WeakMap<Tape, Variable>();
   private flatRows = 0;
   private flat?: Tensor;
@@ -110,7 +110,7 @@ export class Parameters {
 
   /** @internal A copy of a weight in the arrangement that products take, which `repack` keeps current. */
   keepPacked(of: Place, layout: Layout, packed: Tensor): Tensor {
-    this.packs.push({ of, packed, layout });
+    this.packs.push({ ...of, packed, layout });
     return packed;
   }
 
@@ -156,8 +156,9 @@ export class Parameters {
 
   /** @internal Must follow every change to the dense weights, in the same step. */
   repack(step: Step): void {
-    for (const { of, packed, layout } of this.packs)
-      step.run("pack", { weight: partOf(this.values, of), packed, layout });
+    forEachMatrix(step, this.packs, (pack) => {
+      step.run("pack", { weight: partOf(this.values, pack), packed: pack.packed, layout: pack.layout });
+    });
   }
 
   /** @internal The same in a step of its own, once all weights have been written. */
@@ -249,6 +250,20 @@ export class Parameters {
 /** @internal A weight's part of the flat tensor, or of one like it. */
 export function partOf(flat: Tensor, { range, rows, columns }: Place): Tensor {
   return new Tensor(flat.owner, flat.buffer, flat.sliceRows(range).offset, rows.padded, columns.padded);
+}
+
+/** A matrix of more floats is worth dividing among threads. */
+const MOST_ON_ONE_THREAD = 1 << 17;
+
+/** @internal For work on each matrix that touches no other. The small ones go side by side. */
+export function forEachMatrix<Item extends Place>(
+  step: Step,
+  matrices: readonly Item[],
+  record: (matrix: Item) => void,
+): void {
+  const isSmall = ({ rows, columns }: Item): boolean => rows.padded * columns.padded <= MOST_ON_ONE_THREAD;
+  for (const matrix of matrices) if (!isSmall(matrix)) record(matrix);
+  step.fork(matrices.filter(isSmall), record);
 }
 
 /** @internal Returns how errors name the layer. */

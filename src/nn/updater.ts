@@ -6,7 +6,7 @@ import type { Range, Tensor } from "../runtime/tensor.js";
 import type { Embedding } from "./embedding.js";
 import { muonUpdate } from "./muon.js";
 import { squaredNorm } from "./norm.js";
-import { type Dense, type Parameters, partOf } from "./parameters.js";
+import { type Dense, forEachMatrix, type Parameters, partOf } from "./parameters.js";
 import type { Variable } from "./variable.js";
 
 export type OptimizerName = keyof typeof Rule | "muon";
@@ -121,13 +121,11 @@ export class Updater {
     for (const { rateFactor, ...part } of [...denseParts, ...tableParts]) {
       step.run("update", { ...part, ...this.constants(rateFactor * rate), rule: Rule[this.rule], partials, clip });
     }
-    for (const weight of this.orthogonal) {
+    forEachMatrix(step, this.orthogonal, (weight) => {
       const [weights, own, momentum] = [value, gradient, this.dense.mean as Tensor].map((flat) => partOf(flat, weight));
-      muonUpdate(step, { weights, gradient: own, momentum, shape: weight.shape }, weight.rateFactor * rate, {
-        partials,
-        clip,
-      });
-    }
+      const matrix = { weights, gradient: own, momentum, shape: weight.shape };
+      muonUpdate(step, matrix, weight.rateFactor * rate, { partials, clip });
+    });
     this.parameters.repack(step);
     return () => {
       if (this.steps !== count) return;
@@ -198,10 +196,11 @@ export class Updater {
   }
 
   private decay(step: Step, share: number): void {
-    for (const weight of this.parameters.dense.filter(({ shape }) => shape.length === 2)) {
+    const matrices = this.parameters.dense.filter(({ shape }) => shape.length === 2);
+    forEachMatrix(step, matrices, (weight) => {
       const out = partOf(this.dense.weights, weight);
       step.run("multiplyAdd", { left: out, scale: 1 - share * weight.rateFactor, out });
-    }
+    });
   }
 
   private constants(rate: number): Partial<NativeOps["update"]> {

@@ -8,6 +8,8 @@ export interface Hardware {
   readonly details: Readonly<Record<string, string>>;
   readonly hasBf16: boolean;
   readonly hasInt8: boolean;
+  /** Whether, in bf16, it takes the operands that native/core/ops.h says may be half. */
+  readonly hasHalves: boolean;
   /** A model's d is padded to a multiple of this. */
   readonly alignment: number;
 }
@@ -28,6 +30,7 @@ export interface Program {
   readonly allocations: Float64Array;
   readonly writes: Float64Array;
   readonly ops: Float64Array;
+  readonly forks: Float64Array;
   readonly reads: Float64Array;
   readonly output: Float32Array;
 }

@@ -73,9 +73,22 @@ export class Device {
     return new Tensor(this, this.nextBuffer++, 0, rows, columns);
   }
 
-  /** Records a step and queues it at once. Resolves to the contents of the tensors that `record` returns. */
-  async run(record: (step: Step) => readonly Tensor[]): Promise<Float32Array[]> {
-    const { program, sizes } = this.programOf(record);
+  /** The same for a weight that only products read. */
+  allocatePacked(rows: number, columns: number): Tensor {
+    return this.takesHalves ? this.allocate(rows, columns / 2).asHalves() : this.allocate(rows, columns);
+  }
+
+  /** Whether the operands that native/core/ops.h says may be half can be so here. */
+  get takesHalves(): boolean {
+    return this.hardware.hasHalves && this.settings.precision === "bf16";
+  }
+
+  /**
+   * Records a step and queues it at once. Resolves to the contents of the tensors that `record` returns, in new memory
+   * or in `room`.
+   */
+  async run(record: (step: Step) => readonly Tensor[], room?: Float32Array): Promise<Float32Array[]> {
+    const { program, sizes } = this.programOf(record, room);
     this.native.submit(program);
     this.allocations = [];
     await this.nextOutcome(program);
@@ -108,7 +121,10 @@ export class Device {
   }
 
   /** It gives no tensor back, so the step and all that it recorded are garbage before the device is done. */
-  private programOf(record: (step: Step) => readonly Tensor[]): { program: Program; sizes: number[] } {
+  private programOf(
+    record: (step: Step) => readonly Tensor[],
+    room?: Float32Array,
+  ): { program: Program; sizes: number[] } {
     this.checkOpen();
     if (this.recording) throw misuse("run", "one step at a time on a device", "one that began inside another");
     const step = new Step(this, this.encodings);
@@ -121,7 +137,7 @@ export class Device {
       this.recording = false;
     }
     this.checkOpen(); // `record` may have closed it
-    return { program: step.encode(this.allocations, results), sizes: results.map(({ size }) => size) };
+    return { program: step.encode(this.allocations, results, room), sizes: results.map(({ size }) => size) };
   }
 
   private checkOpen(): void {

@@ -85,10 +85,13 @@ export function pad(
   return padded;
 }
 
-export function unpad(padded: Float32Array, columns: Axis): Float32Array {
-  if (!columns.hasPadding) return padded;
-  const plain = new Float32Array((padded.length / columns.padded) * columns.size);
-  forEachRun(plain.length, columns, (to, from, count) => plain.set(padded.subarray(from, from + count), to));
+export function unpad(
+  padded: Float32Array,
+  columns: Axis,
+  plain: Float32Array = columns.hasPadding ? new Float32Array((padded.length / columns.padded) * columns.size) : padded,
+): Float32Array {
+  if (!columns.hasPadding) plain.set(padded);
+  else forEachRun(plain.length, columns, (to, from, count) => plain.set(padded.subarray(from, from + count), to));
   return plain;
 }
 

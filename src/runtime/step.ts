@@ -51,8 +51,10 @@ function alignedSize(floats: number): number {
 }
 
 /** It is not zeroed, since the device fills all of it. */
-function outputFor(results: readonly Tensor[]): Float32Array {
-  const bytes = Float32Array.BYTES_PER_ELEMENT * results.reduce((sum, { size }) => sum + size, 0);
+function outputFor(results: readonly Tensor[], room?: Float32Array): Float32Array {
+  const floats = results.reduce((sum, { size }) => sum + size, 0);
+  if (room) return room.subarray(0, floats);
+  const bytes = Float32Array.BYTES_PER_ELEMENT * floats;
   try {
     return new Float32Array(Buffer.allocUnsafeSlow(bytes).buffer);
   } catch {
@@ -74,6 +76,9 @@ export class Step {
   private readonly indices = new Map<Int32Array, number>();
   private readonly writes = new NumberList();
   private readonly ops = spareOps.pop() ?? new NumberList();
+  private opCount = 0;
+  private readonly forks: number[] = [];
+  private forked = false;
   private staging = spareStaging.pop() ?? new Int32Array(0);
   /** Where the last filled constant in `staging` ends. */
   private staged = 0;
@@ -91,12 +96,9 @@ export class Step {
     return new Tensor(this, FIRST_BLOCK - this.arena.add(alignedSize(rows * columns)), 0, rows, columns);
   }
 
-  /** The same, but in bf16 where the device has that for the operands that native/core/ops.h says may be half. */
+  /** The same, but in bf16 if the device `takesHalves`. */
   halfScratch(rows: number, columns: number): Tensor {
-    const { backend, precision } = this.device.settings;
-    if (backend !== "cpu" || precision !== "bf16") return this.scratch(rows, columns);
-    const { buffer, stride } = this.scratch(rows, columns / 2);
-    return new Tensor(this, buffer, 0, rows, columns, stride, true);
+    return this.device.takesHalves ? this.scratch(rows, columns / 2).asHalves() : this.scratch(rows, columns);
   }
 
   zeros(rows: number, columns: number): Tensor {
@@ -142,10 +144,27 @@ export class Step {
       else if (field.kind === "number") ops.push(Number(value ?? 0));
       else this.pushIndices(value as Int32Array | undefined);
     }
+    this.opCount++;
+    if (!this.forked) this.arena.endOp();
+  }
+
+  /**
+   * Records a branch for each item. None may touch what another writes, since a CPU gives each to one thread. That
+   * suits many small ops, which gain little from being divided.
+   */
+  fork<Item>(items: readonly Item[], record: (item: Item) => void): void {
+    this.forks.push(items.length, this.opCount);
+    this.forked = true;
+    for (const item of items) {
+      record(item);
+      this.forks.push(this.opCount);
+    }
+    this.forked = false;
     this.arena.endOp();
   }
 
-  encode(allocations: readonly number[], results: readonly Tensor[]): Program {
+  /** The next step overwrites the program's ops, so it must be submitted at once. */
+  encode(allocations: readonly number[], results: readonly Tensor[], room?: Float32Array): Program {
     const { ops } = this;
     const firstRead = ops.length;
     for (const tensor of results) this.pushTensor("read", ops, tensor);
@@ -155,7 +174,7 @@ export class Step {
     const floats = new Float32Array(input.buffer);
     this.constants.forEach((offset, values) => void floats.set(values, offset));
     this.indices.forEach((offset, list) => void input.set(list, constantFloats + offset));
-    const encoded = ops.values.slice(0, ops.length);
+    const encoded = ops.values.subarray(0, ops.length);
     // Every tensor points to its step, and V8 may take some for long-lived. They must not keep all this alive.
     this.constants.clear();
     this.indices.clear();
@@ -169,8 +188,9 @@ export class Step {
       allocations: new Float64Array(allocations),
       writes: this.writes.values.subarray(0, this.writes.length),
       ops: encoded.subarray(0, firstRead),
+      forks: new Float64Array(this.forks),
       reads: encoded.subarray(firstRead),
-      output: outputFor(results),
+      output: outputFor(results, room),
     };
   }
 

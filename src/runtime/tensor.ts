@@ -33,6 +33,11 @@ export class Tensor {
     return new Tensor(owner, buffer, offset + (half ? start / 2 : start), rows, count, stride, half);
   }
 
+  /** The same memory as twice as many columns of bf16. */
+  asHalves(): Tensor {
+    return new Tensor(this.owner, this.buffer, this.offset, this.rows, 2 * this.columns, this.stride, true);
+  }
+
   /** Its rows, a few at a time. */
   *pieces(): Generator<Range> {
     const most = Math.ceil(PIECE_FLOATS / this.columns);

@@ -17,7 +17,7 @@ export interface Padded {
 /** It goes from the end, so that data to `useUp` gives back its memory as the device takes it, if it can shrink. */
 export async function upload(device: Device, to: Padded, data: Float32Array, useUp: boolean): Promise<void> {
   const pieces = [...piecesOf(to, data)];
-  const staging = new Float32Array(Math.max(...pieces.map(({ range }) => range.count)) * to.tensor.columns); // a write copies it at once
+  const staging = new Float32Array(largestOf(pieces, to)); // a write copies it at once
   const written = pipeline(pieces.reverse(), ({ range, start, plain }) => {
     const rows = to.tensor.sliceRows(range);
     const padded = pad(plain, to.columns, staging.subarray(0, rows.size));
@@ -38,14 +38,23 @@ export async function download(
   record = (_: Step, range: Range): Tensor => from.tensor.sliceRows(range),
 ): Promise<Float32Array> {
   const data = shrinkableFloats(from.rows.size * from.columns.size);
-  const copy = async ({ range, plain }: { range: Range; plain: Float32Array }): Promise<void> => {
-    const [padded] = await device.run((step) => [record(step, range)]);
-    plain.set(unpad(padded, from.columns));
-  };
   const pieces = [...piecesOf(from, data)];
+  // Pieces take turns with a few buffers. New ones would wait for the collector, beside the copy that they make up.
+  const spare: Float32Array[] = [];
+  const most = largestOf(pieces, from);
+  const copy = async ({ range, plain }: { range: Range; plain: Float32Array }): Promise<void> => {
+    const room = spare.pop() ?? new Float32Array(most);
+    const [padded] = await device.run((step) => [record(step, range)], room);
+    unpad(padded, from.columns, plain);
+    spare.push(room);
+  };
   if (atOnce) await Promise.all(pieces.map(copy));
   else for await (const _ of pipeline(pieces, copy));
   return data;
+}
+
+function largestOf(pieces: readonly { range: Range }[], { tensor }: Padded): number {
+  return pieces.reduce((most, { range }) => Math.max(most, range.count), 0) * tensor.columns;
 }
 
 /** Runs of the tensor's real rows, each with its part of the host's data. */

@@ -23,6 +23,8 @@ const WHOLE = new RegExp(
     .join("|"),
   "g",
 );
+/** Each of them has one of these, which is much quicker to rule out. */
+const JOINT = /[@_.-][\w-]|:\//;
 const BULLETS = "-*•#>|";
 const BULLET = new RegExp(String.raw`^[${BULLETS}]{1,6}\s+`);
 /** How far from a span such a whole is sought. */
@@ -79,7 +81,7 @@ export function uncut(text: string, span: Span): Span {
   let { start, end } = span;
   const around = text.slice(from, to);
   // Unlike `matchAll`, this does not copy the pattern.
-  for (let match = WHOLE.exec(around); match; match = WHOLE.exec(around)) {
+  for (let match = JOINT.test(around) && WHOLE.exec(around); match; match = WHOLE.exec(around)) {
     if (from + match.index >= span.end || from + WHOLE.lastIndex <= span.start) continue;
     start = Math.min(start, from + match.index);
     end = Math.max(end, from + WHOLE.lastIndex);
