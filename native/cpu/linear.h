@@ -6,6 +6,8 @@ namespace dynctx::cpu::DYNCTX_TARGET {
 
 // Enough rows to repay fetching a panel from the last-level cache.
 inline constexpr int kLinearRows = 96;
+// Weights of this size leave most of a second-level cache free.
+inline constexpr int kSharedWords = 1 << 16;
 
 // Partial sums cannot wait in an output that is half.
 inline int passDepthOf(const Linear& op) {
@@ -40,10 +42,13 @@ inline void run(const Linear& op, Workspace& workspace) {
   if (op.input.rows == 0) return;
   const Panels weights = Panels::in(op.packed, op.input.columns, op.out.columns);
   const int threads = workspace.pool.threads();
-  const int blocks = ceilDiv(op.input.rows, kLinearRows);
-  // With few blocks of rows, threads divide the panels too, and each encodes the block for itself.
-  const int64_t weightsRead = floatsIn(op.packed) / kDepthPerWord * ceilDiv(op.input.rows, kTileRows);
-  const int tasksWanted = std::min(workspace.tasksFor(weightsRead / 2), 2 * threads);
+  const int64_t weightWords = floatsIn(op.packed) / kDepthPerWord;
+  const int tiles = ceilDiv(op.input.rows, kTileRows);
+  const int tasksWanted = std::min(workspace.tasksFor(weightWords * tiles / 2), 2 * threads);
+  // With few blocks of rows, threads take smaller ones if every cache can hold the weights. Otherwise they divide the
+  // panels too, and each encodes the block for itself.
+  const int smallBlocks = weightWords <= kSharedWords ? std::min(tasksWanted, tiles / 2) : 0;
+  const int blocks = std::max(ceilDiv(op.input.rows, kLinearRows), smallBlocks);
   const int shares = std::min(ceilDiv(tasksWanted, blocks), weights.count());
 
   const size_t wordsPerThread = size_t{kLinearRows} * scratchWordsPerRow(op);
