@@ -30,7 +30,9 @@ export async function runOnCpu(options: Options, scratch: string): Promise<CpuRe
     rows.push(await run.measure(feature));
     console.error(summarize(rows[rows.length - 1]));
   }
-  const given = [options.data, options.pairs, options.wmt, options.text, options.vectors].flatMap((path) => path ?? []);
+  const given = [options.data, options.spans, options.pairs, options.wmt, options.text, options.vectors].flatMap(
+    (path) => path ?? [],
+  );
   const about = [
     `${details.name}, ${threads} threads, Node ${process.versions.node}; medians of ${turns} turns`,
     ...(features.length < options.features.length ? [`It has only ${precisions.join(" and ")}`] : []),
@@ -121,8 +123,9 @@ export class Run {
   }
 
   private job<Outcome>(feature: string, part: FeatureJob["part"]): Promise<Outcome | Failure> {
-    const { seed, passages, data, pairs, wmt, text, vectors, device, threads, turns, python, timeout } = this.options;
-    const sources = { scratch: this.scratch, seed, passages, data, pairs, wmt, text, vectors };
+    const { seed, passages, data, spans, pairs, wmt, text, vectors, device, threads, turns, python, timeout } =
+      this.options;
+    const sources = { scratch: this.scratch, seed, passages, data, spans, pairs, wmt, text, vectors };
     const job: FeatureJob = { feature, part, ...sources, device, threads, turns, python };
     const command = [process.execPath, script("feature-job.js"), JSON.stringify(job)] as const;
     return readOutcome<Outcome>(command, feature === "epoch" ? 10 * timeout : timeout);

@@ -11,9 +11,9 @@ import { readerPasses } from "./reader-passes.js";
 import { type Column, formatTable, whole } from "./table.js";
 
 const PASSAGES = 2000;
-const [TURNS, SPAN_TURNS] = [9, 3];
-// These many threads get batches as large as a GPU's, and d changes nothing on the host.
-const SETUP = { device: "cpu", precision: "fp32", threads: 32, dim: 32, turns: TURNS } as const;
+const [TURNS, SPAN_TURNS] = [9, 5];
+// d changes nothing on the host.
+const SETUP = { device: "cuda", precision: "fp32", threads: 1, dim: 32, turns: TURNS } as const;
 const WORK = [
   { name: "Training, batch 50", work: "train", batch: 50 },
   { name: "Training, batch 512", work: "train", batch: 512 },
@@ -32,12 +32,12 @@ interface Line {
   readonly speeds: readonly number[];
 }
 
+/** Puts the CPU's addon in the place of CUDA's, so that batches are a GPU's, and lets it run no op. */
 function skipOps(): void {
-  const addon: Addon = createRequire(import.meta.url)("node-gyp-build")(ROOT);
+  const require = createRequire(join(ROOT, "package.json"));
+  const addon: Addon = require("node-gyp-build")(ROOT);
+  (require.cache[require.resolve("node-gyp-build")] as NodeJS.Module).exports = () => addon;
   addon.Device = class extends addon.Device {
-    constructor(options: object, report: Report) {
-      super({ ...options, threads: 1 }, report);
-    }
     override submit(program: { output: Float32Array }): void {
       const nothing = {
         ops: new Float64Array(),

@@ -14,6 +14,7 @@ export interface Sources {
   /** How many to generate. */
   readonly passages: number;
   readonly data?: string;
+  readonly spans?: string;
   readonly pairs?: readonly string[];
   readonly wmt?: string;
   readonly text?: string;
@@ -87,6 +88,10 @@ export class Inputs {
     const { passages } = this.sources;
     const path = await this.file("squad.json", () => [generateSquad(this.dice(), passages)]);
     return { path, questions: passages * SQUAD.questionsAPassage };
+  }
+
+  async spans(): Promise<string> {
+    return this.sources.spans ?? (await this.squad()).path;
   }
 
   async pairs(): Promise<PairFiles> {

@@ -41,6 +41,7 @@ export function parseOptions(words: readonly string[]) {
         type: "string",
         describe: "A folder with reference.txt, systems/, human-system.csv and human-segment.csv",
       },
+      spans: { type: "string", describe: "Questions with span answers, for the row evaluate" },
       text: { type: "string", describe: "Raw text for dynctx prepare" },
       vectors: { type: "string", describe: "Word vectors of size 300" },
       passages: { ...byDevice("passages"), conflicts: "data", describe: "How many to generate" },
@@ -62,7 +63,7 @@ export function parseOptions(words: readonly string[]) {
       "native-bench": { type: "string", default: NATIVE_BENCH, describe: "A dynctx-bench built with CUDA" },
     })
     .check((given) => {
-      for (const name of ["data", "pairs", "wmt", "text", "vectors"] as const) {
+      for (const name of ["data", "spans", "pairs", "wmt", "text", "vectors"] as const) {
         const missing = [given[name] ?? []].flat().find((path) => !existsSync(path));
         if (missing !== undefined) return `--${name}: there is no ${missing}`;
       }

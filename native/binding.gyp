@@ -8,6 +8,7 @@
         "binding/device.cc",
         "core/check.cc",
         "core/executor.cc",
+        "core/lanes.cc",
         "core/queue.cc",
         "cpu/backend.cc",
         "cpu/memory.cc",

@@ -22,6 +22,8 @@ const QUESTIONS = [
 const BLANK = "[X] proposed a breakwater of granite";
 const NONSENSE = "Who ba de the gi ko?";
 const CROWD = 256;
+/** V8 compiles code that runs once a question only after some thousands of them. */
+const UNTIL_COMPILED = 5000;
 
 function timed(context: Context, count: number, prepare: (reader: Reader) => Promise<() => Promise<unknown>>): Api {
   return async () => {
@@ -39,17 +41,23 @@ function distilBert({ python, threads, turns }: Context) {
   return { name: "DistilBERT, int8", needs: ["torch", "onnx", "onnxruntime"], script };
 }
 
-/** Each call waits for the one before, and starts from the text. */
-function oneByOne(name: string, questions: readonly string[]): Feature {
+/** Each call waits for the one before, and starts from the text. `earlier` questions come before the warm-up. */
+function oneByOne(name: string, questions: readonly string[], earlier = 0): Feature {
   return {
     name,
     plan: async (context) => ({
       count: 1,
       unit: "question",
-      api: timed(context, questions.length, async (reader) => async () => {
-        for (const question of questions) await reader.ask(PARAGRAPH, question);
+      api: timed(context, questions.length, async (reader) => {
+        for (let at = 0; at < earlier; at++) await reader.ask(PARAGRAPH, questions[at % questions.length]);
+        return async () => {
+          for (const question of questions) await reader.ask(PARAGRAPH, question);
+        };
       }),
-      command: command(context, questions[0], await context.inputs.file("paragraph.txt", () => [PARAGRAPH])),
+      command:
+        earlier > 0
+          ? undefined
+          : command(context, questions[0], await context.inputs.file("paragraph.txt", () => [PARAGRAPH])),
       peer: questions === QUESTIONS ? distilBert(context) : undefined,
     }),
   };
@@ -72,7 +80,8 @@ const crowd: Feature = {
 const evaluating: Feature = {
   name: "evaluate",
   async plan(context) {
-    const { path, questions } = await context.inputs.squad();
+    const path = await context.inputs.spans();
+    const questions = (await loadSpanQuestions(path)).questionCount;
     return {
       count: questions,
       unit: "questions",
@@ -105,6 +114,7 @@ const book: Feature = {
 
 export const ASKING_FEATURES: readonly Feature[] = [
   oneByOne("ask", QUESTIONS),
+  oneByOne("ask-warm", QUESTIONS, UNTIL_COMPILED),
   oneByOne("ask-blank", [BLANK]),
   crowd,
   evaluating,

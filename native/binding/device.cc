@@ -98,7 +98,8 @@ void Device::submit(const Napi::CallbackInfo& info) {
   const auto queue = queue_.lock();
   if (!queue) throw Napi::Error::New(info.Env(), "submit: the device is closed");
   const auto given = info[0].As<Napi::Object>();
-  queue->submit({.scratchFloats = sizeOf(given, "scratchFloats"),
+  queue->submit({.inLane = given.Get("inLane").ToBoolean(),
+                 .scratchFloats = sizeOf(given, "scratchFloats"),
                  .zeroedFloats = sizeOf(given, "zeroedFloats"),
                  .constantFloats = sizeOf(given, "constantFloats"),
                  .input = viewOf<int32_t>(given, "input", napi_int32_array),

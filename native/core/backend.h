@@ -60,6 +60,10 @@ class Backend {
   // Whether its ops take tensors that are `half`.
   virtual bool takesHalves() const { return false; }
 
+  // How many programs a host backend can run at once, each on one thread of a backend from `openLane`.
+  virtual int lanes() const { return 0; }
+  virtual std::unique_ptr<Backend> openLane() const { return nullptr; }
+
   // Aligned to a block, with arbitrary contents.
   virtual void* allocate(size_t bytes, Memory memory) = 0;
   // Waits for work that may still use the memory.

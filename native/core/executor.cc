@@ -37,6 +37,7 @@ std::vector<Stage> stagesOf(std::span<const Op> rest, const std::vector<double>&
 
 Executor::~Executor() {
   buffers_[kConstants] = buffers_[kOutput] = {};
+  if (owner_ != nullptr) buffers_.resize(kFirstLasting);
   for (auto& buffer : buffers_) release(buffer, Memory::device);
   release(uploaded_, Memory::device);
   for (auto& staging : staging_) {
@@ -64,6 +65,11 @@ void Executor::reserve(std::span<float>& buffer, size_t floats, Memory memory) {
 void Executor::takeMemory(const Program& program) {
   constexpr int64_t kMostBuffers = 1 << 20;
   constexpr int64_t kMostFloats = int64_t{1} << 52;
+  if (owner_ != nullptr) {
+    if (!program.allocations.empty()) throw Error::invalidOp("program: expected no allocation in a lane");
+    buffers_.resize(kFirstLasting);
+    buffers_.insert(buffers_.end(), owner_->buffers_.begin() + kFirstLasting, owner_->buffers_.end());
+  }
   for (Decoder list(program.allocations, {}, {}, false); !list.done();) {
     const auto id = static_cast<size_t>(list.integer(std::ssize(buffers_), kMostBuffers));
     buffers_.resize(id + 1);

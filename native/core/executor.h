@@ -13,7 +13,9 @@ namespace dynctx {
 // Owns a backend's memory and runs programs on it.
 class Executor {
  public:
-  explicit Executor(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  // With an `owner`, it has no lasting buffers of its own, and sees the owner's.
+  explicit Executor(std::unique_ptr<Backend> backend, const Executor* owner = nullptr)
+      : backend_(std::move(backend)), owner_(owner) {}
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor();
@@ -22,6 +24,9 @@ class Executor {
   void start(const Program& program);
   // Waits for the oldest unfinished program, and completes its output.
   void finish();
+
+  int lanes() const { return backend_->lanes(); }
+  std::unique_ptr<Executor> openLane() const { return std::make_unique<Executor>(backend_->openLane(), this); }
 
   int unfinished() const { return static_cast<int>(started_ - finished_); }
   // A GPU takes a second program, so that it never waits between steps. On the host, a program is done once it has
@@ -44,6 +49,7 @@ class Executor {
   Indices placeInput(const Program& program);
 
   std::unique_ptr<Backend> backend_;
+  const Executor* owner_;
   std::vector<std::span<float>> buffers_{kFirstLasting};
   std::span<float> uploaded_;  // the input, on a backend that is not the host
   std::array<Staging, kDepth> staging_;

@@ -15,6 +15,7 @@ enum BufferId : uint8_t { kScratch, kZeroed, kConstants, kOutput, kFirstLasting 
 // stride, half), a list of indices two (offset among the indices, count), and anything else one. Absence starts with
 // -1. `input` and `output` are lent: their owner keeps them, and leaves them alone, until the outcome is reported.
 struct Program {
+  bool inLane = false;  // it only reads the lasting buffers, and may run beside others that do
   size_t scratchFloats = 0;
   size_t zeroedFloats = 0;
   size_t constantFloats = 0;

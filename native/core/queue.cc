@@ -1,6 +1,5 @@
 #include "core/queue.h"
 
-#include <new>
 #include <system_error>
 #include <utility>
 
@@ -9,26 +8,9 @@
 #endif
 
 #include "core/executor.h"
+#include "core/lanes.h"
 
 namespace dynctx {
-namespace {
-
-template <class Work>
-Outcome attempt(Work work) {
-  Outcome outcome;
-  try {
-    work();
-  } catch (const Error& error) {
-    outcome.error = error;
-  } catch (const std::bad_alloc&) {
-    outcome.error = Error::outOfMemory("the host is out of memory");
-  } catch (const std::exception& error) {
-    outcome.error = Error::device(error.what());
-  }
-  return outcome;
-}
-
-}  // namespace
 
 Queue::Queue(Hooks hooks) : hooks_(std::move(hooks)) {
   try {
@@ -84,13 +66,17 @@ void Queue::serve() {
   std::unique_ptr<Executor> executor;
   const Outcome opening = attempt([&] { executor = std::make_unique<Executor>(hooks_.open()); });
   hooks_.report(opening);
+  std::optional<Lanes> lanes;
+  if (executor) lanes.emplace(*executor, hooks_.report);
   const auto unfinished = [&] { return executor ? executor->unfinished() : 0; };
   const auto finishOldest = [&] { hooks_.report(attempt([&] { executor->finish(); })); };
 
   while (true) {
     const bool idle = unfinished() == 0;
-    const auto program = idle || executor->hasRoom() ? next(idle) : std::nullopt;
+    auto program = idle || executor->hasRoom() ? next(idle) : std::nullopt;
     if (program) {
+      if (lanes && program->inLane && lanes->take(*program)) continue;
+      if (lanes) lanes->drain();
       Outcome start = executor ? attempt([&] { executor->start(*program); }) : opening;
       if (!start.error) continue;
       while (unfinished() > 0) finishOldest();
@@ -101,6 +87,7 @@ void Queue::serve() {
       finishOldest();
     }
   }
+  lanes.reset();
   executor.reset();
 #ifdef __GLIBC__
   malloc_trim(0);  // or each thread's arena keeps what it freed, and every new device takes another arena

@@ -9,16 +9,12 @@
 #include <thread>
 
 #include "core/backend.h"
-#include "core/error.h"
+#include "core/outcome.h"
 #include "core/program.h"
 
 namespace dynctx {
 
-struct Outcome {
-  std::optional<Error> error;
-};
-
-// Runs programs in order on a thread of its own. That thread reports one outcome for opening the backend,
+// Runs programs in order on a thread of its own. It reports one outcome for opening the backend,
 // one for each program, and one for closing, in that order. If it cannot start, each call reports its own outcome,
 // and all but closing fail.
 class Queue {

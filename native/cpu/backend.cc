@@ -74,11 +74,13 @@ ChosenKernels chooseKernels(const BackendOptions& options) {
 // Every call finishes its work before it returns, so there is never anything to wait for.
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(const BackendOptions& options)
-      : kernels_(chooseKernels(options)), precision_(options.precision), workspace_(options.threads) {}
+  CpuBackend(ChosenKernels kernels, Precision precision, int threads)
+      : kernels_(kernels), precision_(precision), workspace_(threads) {}
 
   bool isHost() const override { return true; }
   bool takesHalves() const override { return precision_ == Precision::bf16; }
+  int lanes() const override { return workspace_.pool.threads(); }
+  std::unique_ptr<Backend> openLane() const override { return std::make_unique<CpuBackend>(kernels_, precision_, 1); }
 
   void* allocate(size_t bytes, Memory /*memory*/) override { return allocateAligned(bytes); }
   void release(void* data, Memory /*memory*/) noexcept override { releaseAligned(data); }
@@ -161,7 +163,7 @@ std::unique_ptr<Backend> open(const BackendOptions& options) {
   if (options.threads < 1 || options.threads > kMostThreads) {
     throw Error::device("expected 1 to ", kMostThreads, " threads, got ", options.threads);
   }
-  return std::make_unique<CpuBackend>(options);
+  return std::make_unique<CpuBackend>(chooseKernels(options), options.precision, options.threads);
 }
 
 }  // namespace dynctx::cpu

@@ -73,6 +73,7 @@ DYNCTX_INLINE Bits laneNumbers() {
 
 // Zeroes all but the first `count` lanes.
 DYNCTX_INLINE Floats keepFirst(int count, Floats vector) {
+  if (count >= kLanes) return vector;
   return laneNumbers() < static_cast<uint32_t>(std::max(count, 0)) ? vector : Floats{};
 }
 

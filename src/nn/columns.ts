@@ -12,6 +12,15 @@ export const BLOCK = 16;
 
 /** The parts side by side. They have the same rows. */
 export function concat(parts: readonly Variable[]): Variable {
+  return sideBySide(parts, false);
+}
+
+/** @internal Outside training it saves the copies, if the parts are used as `Step.move` asks. */
+export function concatInPlace(parts: readonly Variable[]): Variable {
+  return sideBySide(parts, !parts[0].tape.training);
+}
+
+function sideBySide(parts: readonly Variable[], moves: boolean): Variable {
   if (!Array.isArray(parts)) throw misuse("concat", "a list of variables", kindOf(parts));
   const tape = tapeOf("concat", ...parts);
   for (const part of parts) checkRows("concat", "every part", part, parts[0].rows);
@@ -21,7 +30,9 @@ export function concat(parts: readonly Variable[]): Variable {
   let end = 0;
   const places = inputs.map(({ value: left }) => {
     const place = { start: end, count: left.columns };
-    tape.step.run("multiplyAdd", { left, scale: 1, out: value.sliceColumns(place) });
+    const out = value.sliceColumns(place);
+    if (moves) tape.step.move(left, out);
+    else tape.step.run("multiplyAdd", { left, scale: 1, out });
     end += place.count;
     return place;
   });

@@ -23,6 +23,7 @@ export interface Signature {
 
 /** See native/core/program.h. */
 export interface Program {
+  readonly inLane: boolean;
   readonly scratchFloats: number;
   readonly zeroedFloats: number;
   readonly constantFloats: number;

@@ -1,7 +1,7 @@
 // A step's scratch memory. A block is placed at its first use and freed after its last, so later ops write where
 // earlier ones have just read, which is still in cache.
 
-const END_OF_OP = -1;
+const [END_OF_OP, ELSEWHERE] = [-1, -2];
 
 /** Free ranges, as a sorted list of starts and ends. The last range has no end. */
 class FreeList {
@@ -36,28 +36,26 @@ class FreeList {
 
 export class Arena {
   private readonly sizes: number[] = [];
-  /** For each block, its last entry of `uses`. */
-  private readonly lastUses: number[] = [];
+  /** For each block, the one whose memory it uses: itself, unless it has been merged. */
+  private readonly hosts: number[] = [];
   /** Blocks in the order of their uses, with `END_OF_OP` between ops. */
   private readonly uses: number[] = [];
 
   /** Returns the block's number. */
   add(floats: number): number {
-    this.lastUses.push(-1);
+    this.hosts.push(this.sizes.length);
     return this.sizes.push(floats) - 1;
   }
 
-  sizeOf(block: number): number {
-    return this.sizes[block];
-  }
-
-  /** For a block that has found a place elsewhere. */
-  dismiss(block: number): void {
-    this.sizes[block] = 0;
-  }
-
   use(block: number): void {
-    this.lastUses[block] = this.uses.push(block) - 1;
+    this.uses.push(block);
+  }
+
+  /** All uses of the block, earlier ones too, count as the host's. Without a host, its memory is elsewhere. */
+  merge(block: number, host = ELSEWHERE): void {
+    const { hosts } = this;
+    const root = host === ELSEWHERE ? host : hosts[host];
+    for (let at = 0; at < hosts.length; at++) if (hosts[at] === block) hosts[at] = root;
   }
 
   /** The blocks of one op never overlap. */
@@ -67,17 +65,20 @@ export class Arena {
 
   /** Each used block's offset, and the floats that they take together. */
   plan(): { offsets: readonly number[]; floats: number } {
-    const { sizes, lastUses, uses } = this;
+    const { sizes, hosts } = this;
+    const uses = this.uses.map((block) => (block === END_OF_OP ? block : hosts[block]));
+    const lastUses = sizes.map(() => -1);
+    for (let at = 0; at < uses.length; at++) if (uses[at] >= 0) lastUses[uses[at]] = at;
     const offsets = sizes.map(() => -1);
     const free = new FreeList();
     const spent: number[] = [];
     for (let at = 0; at < uses.length; at++) {
       const block = uses[at];
+      if (block === ELSEWHERE) continue;
       if (block === END_OF_OP) {
         for (let done = spent.pop(); done !== undefined; done = spent.pop()) free.give(offsets[done], sizes[done]);
         continue;
       }
-      if (sizes[block] === 0) continue;
       if (offsets[block] < 0) offsets[block] = free.take(sizes[block]);
       if (lastUses[block] === at) spent.push(block);
     }

@@ -9,8 +9,9 @@ import {
   type Precision,
   type Program,
 } from "./addon.js";
+import { Buffers } from "./buffers.js";
 import { misuse } from "./misuse.js";
-import { type Encodings, encodingsOf, FIRST_LASTING_BUFFER, recycle, Step } from "./step.js";
+import { type Encodings, encodingsOf, recycle, Step } from "./step.js";
 import { Tensor } from "./tensor.js";
 
 export interface DeviceSettings {
@@ -41,7 +42,7 @@ export class Device {
   private readonly encodings: Encodings;
   private readonly waiters: Waiter[] = [];
   private allocations: number[] = [];
-  private nextBuffer = FIRST_LASTING_BUFFER;
+  private nextBuffer: number = Buffers.firstLasting;
   private recording = false;
   private closing?: Promise<unknown>;
 

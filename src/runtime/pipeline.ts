@@ -10,13 +10,14 @@ const DEPTH = 3;
 export async function* pipeline<Item, Result>(
   items: Iterable<Item>,
   start: (item: Item) => Promise<Result>,
+  depth = DEPTH,
 ): AsyncGenerator<Result> {
   const running: Promise<Result>[] = [];
   for (const item of items) {
     const result = start(item);
     result.catch(() => {}); // it is thrown in its turn, or not at all if the caller has stopped
     running.push(result);
-    if (running.length === DEPTH) yield running.shift() as Promise<Result>;
+    if (running.length === depth) yield running.shift() as Promise<Result>;
     // Node hands over results that are ready without a turn of the event loop, and a fast device always has one.
     if (isOverdue()) await giveTurn();
   }

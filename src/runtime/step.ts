@@ -1,21 +1,15 @@
 import { DynctxError } from "../errors.js";
 import type { Program, Signature } from "./addon.js";
-import { Arena } from "./arena.js";
+import { Buffers, paddedSize } from "./buffers.js";
 import type { Device } from "./device.js";
 import { misuse } from "./misuse.js";
 import type { NativeOps } from "./native-ops.js";
 import { NumberList } from "./number-list.js";
-import { roundUp, Tensor } from "./tensor.js";
+import { Scratch } from "./scratch.js";
+import { Tensor } from "./tensor.js";
 
-const [SCRATCH, ZEROED, CONSTANTS, OUTPUT] = [0, 1, 2, 3] as const;
-export const FIRST_LASTING_BUFFER = 4;
-/** Until the step is encoded, each block of scratch is a buffer of its own. Their numbers go down from this. */
-const FIRST_BLOCK = -2;
-
-/** Tensors start on multiples of this many floats, which is a GPU's cache line. */
-const ALIGNMENT = 32;
 /** A result of fewer floats is copied in no time. */
-const WORTH_PLACING = 1 << 14;
+const WORTH_MOVING = 1 << 14;
 const ABSENT = new Tensor({}, -1, 0, 0, 0);
 
 // A few buffers for inputs serve step after step. New ones would keep the garbage collector busy.
@@ -46,10 +40,6 @@ export function encodingsOf(signatures: readonly Signature[]): Encodings {
   );
 }
 
-function alignedSize(floats: number): number {
-  return roundUp(Math.max(floats, 1), ALIGNMENT);
-}
-
 /** It is not zeroed, since the device fills all of it. */
 function outputFor(results: readonly Tensor[], room?: Float32Array): Float32Array {
   const floats = results.reduce((sum, { size }) => sum + size, 0);
@@ -68,9 +58,7 @@ function outputFor(results: readonly Tensor[], room?: Float32Array): Float32Arra
 /** Records ops to run as one program. The tensors that it hands out last until that program ends. */
 export class Step {
   private readonly used = { zeroed: 0, constants: 0, indices: 0 };
-  private readonly arena = new Arena();
-  /** Where `ops` names a block of the arena. */
-  private readonly unplaced: number[] = [];
+  private readonly blocks = new Scratch(this);
   /** What `encode` will copy, and where to. */
   private readonly constants = new Map<Float32Array, number>();
   private readonly indices = new Map<Int32Array, number>();
@@ -83,6 +71,12 @@ export class Step {
   /** Where the last filled constant in `staging` ends. */
   private staged = 0;
 
+  /**
+   * Lets a CPU run the step on one thread, beside others that say so. It must change no tensor of the device. That is
+   * the fastest way through a backlog of small steps, though each takes longer.
+   */
+  inLane = false;
+
   /** Set once it has been recorded. */
   finished = false;
 
@@ -93,7 +87,15 @@ export class Step {
 
   /** A tensor with arbitrary contents. */
   scratch(rows: number, columns: number): Tensor {
-    return new Tensor(this, FIRST_BLOCK - this.arena.add(alignedSize(rows * columns)), 0, rows, columns);
+    return this.blocks.add(rows, columns);
+  }
+
+  /**
+   * Copies a tensor into a view of a scratch tensor, or if it can, lets it lie there from the start. So no op may change
+   * either afterwards, or need `from` to be contiguous.
+   */
+  move(from: Tensor, to: Tensor): void {
+    if (!this.blocks.move(from, to)) this.run("multiplyAdd", { left: from, scale: 1, out: to });
   }
 
   /** The same, but in bf16 if the device `takesHalves`. */
@@ -102,14 +104,14 @@ export class Step {
   }
 
   zeros(rows: number, columns: number): Tensor {
-    return new Tensor(this, ZEROED, this.take("zeroed", rows * columns), rows, columns);
+    return new Tensor(this, Buffers.zeroed, this.take("zeroed", rows * columns), rows, columns);
   }
 
   /** It reads the values once the whole step is recorded. */
   constant(values: Float32Array, columns = 1): Tensor {
     const offset = this.constants.get(values) ?? this.take("constants", values.length);
     this.constants.set(values, offset);
-    return new Tensor(this, CONSTANTS, offset, values.length / columns, columns);
+    return new Tensor(this, Buffers.constants, offset, values.length / columns, columns);
   }
 
   /** A constant that `fill` writes at once, over whatever an earlier step left there. It saves a list and its copy. */
@@ -118,7 +120,7 @@ export class Step {
     const { buffer } = this.stagedInput();
     this.staged = this.used.constants;
     fill(new Float32Array(buffer, offset * Float32Array.BYTES_PER_ELEMENT, rows * columns));
-    return new Tensor(this, CONSTANTS, offset, rows, columns);
+    return new Tensor(this, Buffers.constants, offset, rows, columns);
   }
 
   /** Fills a contiguous tensor of the device before any op of this step runs. */
@@ -145,7 +147,7 @@ export class Step {
       else this.pushIndices(value as Int32Array | undefined);
     }
     this.opCount++;
-    if (!this.forked) this.arena.endOp();
+    if (!this.forked) this.blocks.endOp();
   }
 
   /**
@@ -160,7 +162,7 @@ export class Step {
       this.forks.push(this.opCount);
     }
     this.forked = false;
-    this.arena.endOp();
+    this.blocks.endOp();
   }
 
   /** The next step overwrites the program's ops, so it must be submitted at once. */
@@ -168,7 +170,8 @@ export class Step {
     const { ops } = this;
     const firstRead = ops.length;
     for (const tensor of results) this.pushTensor("read", ops, tensor);
-    const scratchFloats = this.placeScratch(this.blockInOutput(results));
+    this.moveToOutput(results);
+    const scratchFloats = this.blocks.place(ops.values);
     const { zeroed: zeroedFloats, constants: constantFloats } = this.used;
     const input = this.stagedInput();
     const floats = new Float32Array(input.buffer);
@@ -181,6 +184,7 @@ export class Step {
     ops.length = 0;
     if (ops.values.length <= LARGEST_SPARE) spareOps.push(ops);
     return {
+      inLane: this.inLane && allocations.length === 0,
       scratchFloats,
       zeroedFloats,
       constantFloats,
@@ -203,10 +207,7 @@ export class Step {
         `one of another ${owner instanceof Step ? "step" : "device"}`,
       );
     }
-    if (buffer <= FIRST_BLOCK) {
-      this.arena.use(FIRST_BLOCK - buffer);
-      this.unplaced.push(numbers.length);
-    }
+    this.blocks.use(buffer, numbers.length);
     const at = numbers.extend(6);
     const { values } = numbers;
     values[at] = buffer;
@@ -222,24 +223,10 @@ export class Step {
     this.ops.push(list?.length ?? 0);
   }
 
-  /** A CPU computes a large first result where the caller will find it, if it is a whole block. */
-  private blockInOutput([first]: readonly Tensor[]): number | undefined {
-    if (!first || first.buffer > FIRST_BLOCK || this.device.settings.backend !== "cpu") return undefined;
-    const block = FIRST_BLOCK - first.buffer;
-    return first.size >= WORTH_PLACING && first.size === this.arena.sizeOf(block) ? block : undefined;
-  }
-
-  /** Turns every use of a block into one of the scratch buffer or the output, and returns the scratch buffer's size. */
-  private placeScratch(inOutput?: number): number {
-    if (inOutput !== undefined) this.arena.dismiss(inOutput);
-    const ops = this.ops.values;
-    const { offsets, floats } = this.arena.plan();
-    for (const at of this.unplaced) {
-      const block = FIRST_BLOCK - ops[at];
-      ops[at] = block === inOutput ? OUTPUT : SCRATCH;
-      if (block !== inOutput) ops[at + 1] += offsets[block];
-    }
-    return floats;
+  /** A CPU computes a large first result where the caller will find it. */
+  private moveToOutput([first]: readonly Tensor[]): void {
+    if (!first || first.size < WORTH_MOVING || this.device.settings.backend !== "cpu") return;
+    this.blocks.move(first, new Tensor(this, Buffers.output, 0, first.rows, first.columns));
   }
 
   private stagedInput(): Int32Array {
@@ -254,7 +241,7 @@ export class Step {
 
   private take(buffer: keyof Step["used"], floats: number): number {
     const offset = this.used[buffer];
-    this.used[buffer] += alignedSize(floats);
+    this.used[buffer] += paddedSize(floats);
     return offset;
   }
 

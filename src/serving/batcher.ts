@@ -7,8 +7,10 @@ export interface Work<Item, Result> {
   /** The most that calls put in a batch together. One call's own group is never split. */
   readonly capacity: { readonly items: number; readonly tokens: number };
   tokensOf(item: Item): number;
-  /** One result for each item. */
-  run(items: readonly Item[]): Promise<Result[]>;
+  /** How many batches the device can run side by side, if this work suits that. */
+  readonly lanes?: number;
+  /** One result for each item. `inLane` says that there is enough work for all lanes. */
+  run(items: readonly Item[], inLane: boolean): Promise<Result[]>;
 }
 
 interface Request<Item, Result> {
@@ -29,6 +31,7 @@ const MOST_RUNNING: Record<BackendName, number> = { cpu: 2, cuda: 3 };
 /** Lets concurrent calls on a model share batches, while each succeeds, fails or is aborted on its own. */
 export class Batcher<Item, Result> {
   private waiting: Request<Item, Result>[] = [];
+  private waitingTokens = 0;
   private running = 0;
   private scheduled = false;
 
@@ -49,23 +52,34 @@ export class Batcher<Item, Result> {
     return new Promise((resolve, reject) => {
       const tokens = items.reduce((sum, item) => sum + this.work.tokensOf(item), 0);
       this.waiting.push({ call, items, tokens, signal, resolve, reject });
+      this.waitingTokens += tokens;
       this.schedule();
     });
   }
 
   /** Each batch is built in a turn of its own, after the calls that arrive in this one. */
   private schedule(): void {
-    if (this.scheduled || this.running >= MOST_RUNNING[this.work.backend] || this.waiting.length === 0) return;
+    if (this.scheduled || this.waiting.length === 0) return;
+    const { backend, lanes = 0 } = this.work;
+    if (this.running >= MOST_RUNNING[backend] + (this.fillsLanes() ? lanes : 0)) return;
     this.scheduled = true;
     setImmediate(async () => {
       this.scheduled = false;
+      const inLane = this.fillsLanes();
       this.running++;
-      const settled = this.settle(this.takeBatch());
+      const settled = this.settle(this.takeBatch(), inLane);
       this.schedule();
       await settled;
       this.running--;
       this.schedule();
     });
+  }
+
+  /** Whether about a whole batch waits, and makes one for every lane with the others that wait or run. */
+  private fillsLanes(): boolean {
+    const { lanes = 0, capacity } = this.work;
+    const batches = Math.round(this.waitingTokens / capacity.tokens);
+    return lanes > 1 && batches > 0 && batches + this.running >= lanes;
   }
 
   /** The oldest request, and the later ones of other calls that fit with it. */
@@ -81,14 +95,18 @@ export class Batcher<Item, Result> {
       tokens -= request.tokens;
       return false;
     });
+    this.waitingTokens = this.waiting.reduce((sum, request) => sum + request.tokens, 0);
     return [...batch.values()];
   }
 
   /** If a shared batch fails, each request is run alone, so that only the one at fault fails. */
-  private async settle(batch: readonly Request<Item, Result>[]): Promise<void> {
+  private async settle(batch: readonly Request<Item, Result>[], inLane = false): Promise<void> {
     if (batch.length === 0) return;
     try {
-      const results = await this.work.run(batch.flatMap(({ items }) => items));
+      const results = await this.work.run(
+        batch.flatMap(({ items }) => items),
+        inLane,
+      );
       let end = 0;
       for (const { items, resolve } of batch) {
         end += items.length;

@@ -155,6 +155,12 @@ void addRowRefusals(std::vector<Test>& tests) {
 void addLstmRefusals(std::vector<Test>& tests) {
   const LstmShape shape{.d = 16, .sequences = {3, 2}, .initial = true};
   const Refusals<LstmForward> forward{tests, lstmForward(shape)};
+  forward("an input to project only outside training", [](LstmForward& op) { op.input = op.states; });
+  forward("input to have 16 columns, got 32", [](LstmForward& op) {
+    op.training = false;
+    op.input = op.states;
+    op.inputPacked = op.packed;
+  });
   forward("the longest sequence first, got length 3 after 2",
           [](LstmForward& op) { entry(op.sequences.offsets, 1) = 2; });
   forward("groups of at least 1 in offsets, got 0", [](LstmForward& op) { entry(op.sequences.offsets, 1) = 5; });
@@ -202,6 +208,11 @@ void addWordRefusals(std::vector<Test>& tests) {
   const Refusals<TopWords> top{tests, topWords({2, 16}, 4)};
   top("1 to 16 words, got 0", [](TopWords& op) { op.words = 0; });
   top("1 to 3 choices a row, got 4", [](TopWords& op) { op.words = 3; });
+
+  const Refusals<ClueDistances> measuring{tests, clueDistances({2, 1}, {3, 0}, 30)};
+  measuring("endPlaces from 0 to 5, got 6", [](ClueDistances& op) { entry(op.endPlaces, 2) = 6; });
+  measuring("3 clueOffsets, got 2", [](ClueDistances& op) { op.clueOffsets.count = 2; });
+  measuring("out to have 14 columns, got 13", [](ClueDistances& op) { op.out.columns = 13; });
 }
 
 void addOptimizerRefusals(std::vector<Test>& tests) {

@@ -76,3 +76,27 @@ test.each([
     expect((await next).value).toEqual([item]);
   }
 });
+
+test("batches go into lanes only while there is work for all of them", async () => {
+  const inLanes = async (batches: number) => {
+    const flags: boolean[] = [];
+    let [running, most] = [0, 0];
+    const batcher = new Batcher<number, number>({
+      backend: "cpu",
+      lanes: 4,
+      capacity: { items: 1, tokens: 10 },
+      tokensOf: () => 10,
+      async run(items, inLane) {
+        flags.push(inLane);
+        most = Math.max(most, ++running);
+        for (let turn = 0; turn < 20; turn++) await new Promise(setImmediate);
+        running--;
+        return [...items];
+      },
+    });
+    await Promise.all(Array.from({ length: batches }, (_, at) => batcher.submit([at])));
+    return { inLane: flags.filter(Boolean).length, most };
+  };
+  expect(await inLanes(3)).toEqual({ inLane: 0, most: 2 });
+  expect(await inLanes(12)).toEqual({ inLane: 12, most: 6 });
+});

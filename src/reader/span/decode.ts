@@ -39,6 +39,7 @@ export interface ScoredSpan extends Span {
 /** A paragraph's likeliest spans, best first, given the log-probabilities of its tokens as the start and as the end. */
 export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float32Array, count: number): ScoredSpan[] {
   const best: ScoredSpan[] = [];
+  const hasOpeners = tokens.openers.size > 0;
   const bestEnd = highest(ends);
   let least = Number.NEGATIVE_INFINITY;
   // The best start goes first, since its spans then rule most other starts out.
@@ -50,7 +51,7 @@ export function likeliestSpans(tokens: Tokens, starts: Float32Array, ends: Float
     let hasWord = false;
     // An empty token stands for a line's end.
     for (let last = first; last < end && tokens.starts[last] < tokens.ends[last]; last++) {
-      if (last > first && tokens.openers.has(last)) break;
+      if (last > first && hasOpeners && tokens.openers.has(last)) break;
       hasWord ||= !tokens.words[last].isMark;
       const score = starts[first] + ends[last] - (hasWord ? 0 : MARKS_ALONE);
       if (score <= least) continue;

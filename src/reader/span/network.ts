@@ -1,3 +1,4 @@
+import { concatInPlace } from "../../nn/columns.js";
 import * as nn from "../../nn/index.js";
 import type { Parameters } from "../../nn/parameters.js";
 import type { SpanBatch } from "./batch.js";
@@ -104,11 +105,11 @@ export class SpanNetwork {
 
     const [queries, keys] = [h, q].map((states) => layers.stateKey.apply(layerNorm(states)));
     const a = nn.attend({ queries, keys, values: q, mask, scale: KEY_SIZE ** -0.5 }).out;
-    const fused = layers.fuse.apply(concat([h, a, multiply(h, a)]));
+    const fused = layers.fuse.apply(concatInPlace([h, a, multiply(h, a)]));
     const pooled = layers.entity && gather(layers.entity.apply(nn.maxOver(h, batch.mentions)), batch.entities);
     const g = read(layers.second, pooled ? add(fused, pooled) : fused, tokens);
 
-    const all = concat([h, g, multiply(g, repeat(u, tokens))]);
+    const all = concatInPlace([h, g, multiply(g, repeat(u, tokens))]);
     const own = layers.output.apply(layers.hidden.apply(all));
     const byway = layers.byway.apply(layers.bywayHidden.apply(concat([nn.maxOver(g, tokens), u])));
     const [starts, ends] = layers.pointers.map((pointer, at) => {

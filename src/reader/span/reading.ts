@@ -4,6 +4,7 @@ import { throwIfAborted } from "../../errors.js";
 import { checkLimit } from "../../io/input.js";
 import { LIMITS } from "../../io/limits.js";
 import { Tape } from "../../nn/tape.js";
+import type { BackendName } from "../../runtime/addon.js";
 import { Batcher } from "../../serving/batcher.js";
 import type { ReaderModel } from "../model.js";
 import type { RankedPassage, TextPassage } from "../search/prepared-text.js";
@@ -38,13 +39,14 @@ export interface Reading extends RankedPassage, Pointers, Omit<Tokenized, "parag
 }
 
 const SPANS_A_PASSAGE = 12;
-/** A CPU is at its full speed with this many tokens a thread, and its caches still hold them. */
-const BATCH_TOKENS = { aThread: 2048, most: 1 << 16 };
+/** One thread of a CPU is at its full speed with this many, and each takes a batch of its own. */
+const BATCH_TOKENS: Record<BackendName, number> = { cpu: 2048, cuda: 1 << 16 };
 
 /** A span model at work. */
 export class PassageReader {
   private static readonly all = new WeakMap<ReaderModel, PassageReader>();
   readonly batchTokens: number;
+  readonly lanes: number;
   private readonly batcher: Batcher<Inquiry, Pointers>;
   private readonly tokenized = new WeakMap<TextPassage, Tokenized | null>();
 
@@ -60,15 +62,14 @@ export class PassageReader {
     private readonly network: SpanNetwork,
   ) {
     const { backend, threads } = model.device.settings;
-    this.batchTokens = Math.min(
-      backend === "cpu" ? threads * BATCH_TOKENS.aThread : Number.POSITIVE_INFINITY,
-      BATCH_TOKENS.most,
-    );
+    this.lanes = backend === "cpu" ? threads : 0;
+    this.batchTokens = BATCH_TOKENS[backend];
     this.batcher = new Batcher({
       backend,
+      lanes: this.lanes,
       capacity: { items: this.batchTokens, tokens: this.batchTokens },
       tokensOf: ({ paragraph, question }) => paragraph.words.length + question.length,
-      run: (inquiries) => this.run(inquiries),
+      run: (inquiries, inLane) => this.run(inquiries, inLane),
     });
   }
 
@@ -106,7 +107,7 @@ export class PassageReader {
     return inquiries.length > 0 ? this.batcher.submit(inquiries, signal) : Promise.resolve([]);
   }
 
-  private async run(inquiries: readonly Inquiry[]): Promise<Pointers[]> {
+  private async run(inquiries: readonly Inquiry[], inLane: boolean): Promise<Pointers[]> {
     const lengths = inquiries.map(({ paragraph }) => paragraph.words.length);
     const longestFirst = lengths.map((_, at) => at).sort((a, b) => lengths[b] - lengths[a]);
     const batch = batchOf(
@@ -115,6 +116,7 @@ export class PassageReader {
     );
     const { offsets } = batch.choices;
     const [starts, ends] = await this.model.device.run((step) => {
+      step.inLane = inLane;
       const scores = this.network.score(new Tape(step), batch);
       return [scores.starts.value, scores.ends.value];
     });

@@ -152,3 +152,14 @@ test("refuses a span model whose parts do not fit", async () => {
     });
   }
 });
+
+test("answers a file alike on any number of threads, and names the question that it refuses", async () => {
+  const records = moves(1500).map((one, id) => ({ ...one, id }));
+  const answersOn = async (threads: number) => {
+    await using reader = await loadReader(STORED, { device: "cpu", threads });
+    const tooLong = records.with(700, { ...records[700], question: "Who? ".repeat(50_000) });
+    await expect(reader.answer(tooLong)).rejects.toThrow("(id 700): more than the limit");
+    return await reader.answer(records);
+  };
+  expect(await answersOn(3)).toEqual(await answersOn(1));
+});

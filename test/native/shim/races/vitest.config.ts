@@ -5,6 +5,7 @@ import base from "../../../../vitest.config.js";
 const SHORT_TESTS = [
   "self-check",
   "out of memory",
+  "moves into another|branches share|reaches the indices",
   "(basic|matched) .* d = 52",
   "near the plain reader",
   "plain span reader.* d = 3",
@@ -23,7 +24,7 @@ export default defineConfig({
   test: {
     ...base.test,
     include: [
-      "test/{runtime/device,reader/reader,reader/span/network,seq2seq/translator}.test.ts",
+      "test/{runtime/device,runtime/step,reader/reader,reader/span/network,seq2seq/translator}.test.ts",
       "test/nn/*.test.ts",
     ],
     testNamePattern: new RegExp(`^(cuda|auto takes a GPU) .*(${SHORT_TESTS.join("|")})`),
