@@ -150,7 +150,8 @@ inline void run(const LstmForward& op, Workspace& workspace) {
     const Range columns{direction * size, (direction + 1) * size};
     encodeRows(slice(op.initialStates, {0, op.initialStates.rows}, columns), recurrence.carried(direction, 0).data);
   }
-  if (op.input && recurrence.fillsThreads()) {
+  // Tokens that share their inputs are better served by projecting each input once.
+  if (op.input && op.input.rows >= op.states.rows && recurrence.fillsThreads()) {
     projectAndAdvance(op, recurrence, workspace);
     return;
   }

@@ -1,4 +1,4 @@
-const [FNV_BASIS, FNV_PRIME] = [0x811c9dc5 | 0, 0x01000193];
+export const FNV_BASIS = 0x811c9dc5 | 0;
 
 /**
  * Numbers the distinct spellings in texts. It hashes tokens where they stand, because making a string of each for a
@@ -10,10 +10,10 @@ export class Spellings {
   /** Open addressing: one more than an id, or zero. */
   private table = new Int32Array(1024);
 
-  /** A spelling that is new gets the next id. */
-  idAt(text: string, start: number, end: number): number {
+  /** A spelling that is new gets the next id. A caller that scans the text anyway can hash it on the way. */
+  idAt(text: string, start: number, end: number, wholeHash = fnv1a(text, start, end)): number {
     const { table, spellings } = this;
-    const hash = fnv1a(text, start, end) >>> 2;
+    const hash = wholeHash >>> 2;
     for (let slot = hash & (table.length - 1); table[slot] > 0; slot = (slot + 1) & (table.length - 1)) {
       if (standsAt(spellings[table[slot] - 1], text, start, end)) return table[slot] - 1;
     }
@@ -41,8 +41,12 @@ export class Spellings {
 
 export function fnv1a(text: string, start = 0, end = text.length): number {
   let hash = FNV_BASIS;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), FNV_PRIME);
+  for (let at = start; at < end; at++) hash = fnvStep(hash, text.charCodeAt(at));
   return hash;
+}
+
+export function fnvStep(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x01000193);
 }
 
 /** In V8, a slice of 13 characters or more keeps its whole string alive. */

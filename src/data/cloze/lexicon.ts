@@ -1,5 +1,5 @@
 import { InputError } from "../../io/input.js";
-import { Spellings } from "../spellings.js";
+import { FNV_BASIS, fnvStep, Spellings } from "../spellings.js";
 import { BEGIN, BLANK, END, fold, isMarker } from "../tokens.js";
 
 /** The ids that every lexicon starts with. */
@@ -27,8 +27,9 @@ export class Lexicon extends Spellings {
     const ids: number[] = [];
     for (let at = 0; at < text.length; at++) {
       const start = at;
-      while (at < text.length && !SPACE[text.charCodeAt(at)]) at++;
-      if (at > start) ids.push(this.idAt(text, start, at));
+      let hash = FNV_BASIS;
+      for (; at < text.length && !SPACE[text.charCodeAt(at)]; at++) hash = fnvStep(hash, text.charCodeAt(at));
+      if (at > start) ids.push(this.idAt(text, start, at, hash));
     }
     return ids;
   }

@@ -7,7 +7,7 @@ import type { Validation } from "../../training/loop.js";
 import { countQuestions, setAside } from "../cloze/batching.js";
 import type { Course, DataCounts, Sources } from "../course.js";
 import type { ReaderModel } from "../model.js";
-import { evaluateSpans } from "./evaluation.js";
+import { evaluateSpans, questionsToMark } from "./evaluation.js";
 import { labelledIn } from "./examples.js";
 import type { SpanNetwork } from "./network.js";
 import { PassageReader } from "./reading.js";
@@ -37,13 +37,7 @@ async function loadData(
   seed: number,
 ): Promise<{ train: readonly SpanPassage[]; valid?: SpanSet; counts: DataCounts }> {
   const valid = validSource === undefined ? undefined : await loadSpanQuestions(validSource, { signal, quoting });
-  const unlabelled = valid?.passages.flatMap(({ questions }) => questions).find(({ labelled }) => !labelled);
-  if (unlabelled) {
-    throw invalidData(`${valid?.name}: question "${unlabelled.id}" has no answer. Validating needs one for each.`);
-  }
-  if (valid?.questionCount === 0) {
-    throw invalidData(`${valid.name}: no answer is in its context. Validating needs some that are.`);
-  }
+  if (valid) questionsToMark(valid); // now, and not after an epoch
   const set = await loadSpanQuestions(train, { signal, quoting });
   const usable = set.passages.map((passage) => ({
     ...passage,

@@ -1,4 +1,4 @@
-import type { SpanSet } from "../../data/questions/load.js";
+import type { SpanQuestion, SpanSet } from "../../data/questions/load.js";
 import { invalidData } from "../../io/input.js";
 import type { ThresholdOption } from "../ask/reply.js";
 import { signTest } from "../cloze/analysis.js";
@@ -51,12 +51,7 @@ export async function evaluateSpans(
   options: Options,
   other?: PassageReader,
 ): Promise<SpanEvaluation> {
-  const questions = set.passages.flatMap((passage) => passage.questions);
-  if (questions.length === 0)
-    throw invalidData(`No answer in ${set.name} is in its context. Copy each answer from there, word for word.`);
-  const unlabelled = questions.find(({ labelled }) => !labelled);
-  if (unlabelled)
-    throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
+  const questions = questionsToMark(set);
   const unanswerable = questions.filter(({ answers }) => answers.length === 0).length;
   const counted = unanswerable > 0 ? "given" : "best";
 
@@ -75,6 +70,17 @@ export async function evaluateSpans(
     ...(other && { comparison: compare(own[counted], (await mark([other], set, options))[counted]) }),
     questionsPerSecond,
   };
+}
+
+/** Refuses a set that cannot be scored. */
+export function questionsToMark(set: SpanSet): SpanQuestion[] {
+  const questions = set.passages.flatMap((passage) => passage.questions);
+  if (questions.length === 0)
+    throw invalidData(`No answer in ${set.name} is in its context. Copy each answer from there, word for word.`);
+  const unlabelled = questions.find(({ labelled }) => !labelled);
+  if (unlabelled)
+    throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
+  return questions;
 }
 
 async function mark(readers: readonly PassageReader[], set: SpanSet, options: Options) {

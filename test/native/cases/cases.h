@@ -102,7 +102,7 @@ struct LstmShape {
   bool initial = false;
   bool training = true;  // otherwise sources repeat
   bool saturated = false;
-  int inputs = 0;  // if not 0, the op projects them itself
+  int inputs = 0;  // if not 0, the op projects them itself; tokens share the narrowest
 };
 Case lstmForward(const LstmShape& shape);
 Case lstmBackward(const LstmShape& shape);

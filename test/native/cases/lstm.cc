@@ -31,7 +31,7 @@ void copyLastCells(Fixture& f, const LstmForward& op, Extent d) {
 
 LstmForward addForward(Fixture& f, const LstmShape& shape, const Tensor& weight) {
   const int tokens = shape.sequences.total();
-  const int rows = shape.training ? tokens + 3 : tokens / 2 + 1;
+  const int rows = shape.training || shape.inputs > kBlock ? tokens + 3 : tokens / 2 + 1;
   const Extent width = shape.directions * shape.d;
   const float scale = shape.saturated ? 200 : 2;
 

@@ -170,6 +170,7 @@ void addLstm(Table& table) {
   }
   add(table.small, {lstmForward({.d = k52, .sequences = {6, 4, 1}, .initial = true, .training = false, .inputs = 48}),
                     lstmForward({.d = 32, .sequences = {5}, .directions = 1, .training = false, .inputs = 16}),
+                    lstmForward({.d = 32, .sequences = {5}, .directions = 1, .training = false, .inputs = 32}),
                     lstmForward({.d = 32, .sequences = {}, .training = false, .inputs = 16})});
   // A CPU projects about a hundred rows at a time, and deep inputs in several passes.
   add(table.medium,

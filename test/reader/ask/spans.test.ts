@@ -226,7 +226,7 @@ describe("prepared questions", () => {
     expect(await reader.answer([misplaced])).toMatchObject([{ answer: "Oslo" }]);
     expect(await reader.familiarity([misplaced])).toEqual(await reader.familiarity([{ ...misplaced, answer: "Oslo" }]));
     const training = trainReader({ train: [placed], valid: [misplaced], device: "cpu" });
-    await expect(training).rejects.toThrow("no answer is in its context");
+    await expect(training).rejects.toThrow("is in its context. Copy each answer");
     await expect(reader.evaluate([misplaced])).rejects.toThrow("No answer in the records is in its context");
   });
 
