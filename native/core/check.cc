@@ -204,6 +204,7 @@ class Checker {
     matrix("states", op.states, op.sequences.sources.count, width);
     like("cells", op.cells, op.states);
     expect(!op.input || !op.training, "an input to project only outside training");
+    if (op.input) matrix("input", op.input);
     if (op.input) (*this)(op.projection());
     together("initialStates and initialCells", static_cast<bool>(op.initialStates), static_cast<bool>(op.initialCells));
     if (!op.initialStates) return;

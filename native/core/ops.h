@@ -171,7 +171,7 @@ struct LstmForward {
   Tensor states;          // out [tokens, D·d]
   Tensor cells;           // out [tokens, D·d]; outside training, only where a direction ends
   bool training = false;  // leaves the activated gates in `gates`, so sources must be distinct
-  Tensor input, inputPacked, bias;  // optional: those of the `Linear` whose output is `gates`
+  Tensor input, inputPacked, bias;  // optional: of the `Linear` whose output is `gates`; the input is never half
   DYNCTX_OP("lstmForward", sequences.offsets, sequences.sources, gates, packed, initialStates, initialCells, states,
             cells, training, input, inputPacked, bias)
 

@@ -28,7 +28,7 @@ class Queue {
   explicit Queue(Hooks hooks);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
-  // Drops the programs that have not started.
+  // Drops the programs that have neither started nor gone to a lane.
   ~Queue();
 
   void submit(Program program);

@@ -102,7 +102,9 @@ export class LstmPass {
       initialStates: initial?.hidden.value,
       states: states.value,
       training,
-      ...projection,
+      input: projection?.input,
+      inputPacked: projection?.inputPacked,
+      bias: projection?.bias,
     });
 
     let lastCells: Variable | undefined;

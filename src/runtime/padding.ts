@@ -13,26 +13,35 @@ export interface Run extends Range {
   readonly paddedStart: number;
 }
 
-const known = new Map<number, Axis>();
-const [MOST_KNOWN, LARGEST_ALIGNMENT] = [1024, 64];
+// A step asks for the same few axes at every op.
+const known = new Map<number | string, Axis>();
+const MOST_KNOWN = { axes: 1024, parts: 8 };
+const LARGEST_ALIGNMENT = 1024;
+let axesMade = 0;
+
+function remember(key: number | string, axis: Axis): Axis {
+  if (known.size >= MOST_KNOWN.axes) known.clear();
+  known.set(key, axis);
+  return axis;
+}
 
 /** Where a dimension's elements lie on the device. It may have several parts, such as the four gates of an LSTM. */
 export class Axis {
   readonly size: number = 0;
   readonly padded: number = 0;
   readonly runs: readonly Run[];
-  /** What it makes with each axis after it. A step asks for the same few at every op. */
-  private readonly longer = new WeakMap<Axis, Axis>();
+  private readonly id = axesMade++;
 
   static of(size: number, alignment = 1): Axis {
-    if (known.size > MOST_KNOWN) known.clear();
     const key = size * LARGEST_ALIGNMENT + alignment;
-    if (!known.has(key)) known.set(key, new Axis([{ size, padded: roundUp(size, alignment) }]));
-    return known.get(key) as Axis;
+    return known.get(key) ?? remember(key, new Axis([{ size, padded: roundUp(size, alignment) }]));
   }
 
   static join(axes: readonly Axis[]): Axis {
-    return axes.reduce((joined, next) => joined.followedBy(next));
+    const make = (): Axis => new Axis(axes.flatMap((axis) => axis.blocks));
+    if (axes.length > MOST_KNOWN.parts) return make();
+    const key = axes.reduce((ids, axis) => `${ids} ${axis.id}`, "");
+    return known.get(key) ?? remember(key, make());
   }
 
   private constructor(private readonly blocks: readonly Block[]) {
@@ -65,11 +74,6 @@ export class Axis {
       )
     );
   }
-
-  private followedBy(next: Axis): Axis {
-    if (!this.longer.has(next)) this.longer.set(next, new Axis([...this.blocks, ...next.blocks]));
-    return this.longer.get(next) as Axis;
-  }
 }
 
 export const SINGLE = Axis.of(1);
@@ -85,11 +89,10 @@ export function pad(
   return padded;
 }
 
-export function unpad(
-  padded: Float32Array,
-  columns: Axis,
-  plain: Float32Array = columns.hasPadding ? new Float32Array((padded.length / columns.padded) * columns.size) : padded,
-): Float32Array {
+/** Without `into`, the result may be `padded` itself. */
+export function unpad(padded: Float32Array, columns: Axis, into?: Float32Array): Float32Array {
+  if (!columns.hasPadding && !into) return padded;
+  const plain = into ?? new Float32Array((padded.length / columns.padded) * columns.size);
   if (!columns.hasPadding) plain.set(padded);
   else forEachRun(plain.length, columns, (to, from, count) => plain.set(padded.subarray(from, from + count), to));
   return plain;

@@ -57,6 +57,23 @@ export class Batcher<Item, Result> {
     });
   }
 
+  /** The same for items that may be far more than a batch, which go in parts of about that size. */
+  async submitInParts(items: readonly Item[], signal?: AbortSignal): Promise<Result[]> {
+    const { tokensOf, capacity } = this.work;
+    const total = items.reduce((sum, item) => sum + tokensOf(item), 0);
+    const count = Math.round(total / capacity.tokens);
+    if (count <= 1) return items.length > 0 ? this.submit(items, signal) : [];
+    const parts = Array.from({ length: count }, (): Item[] => []);
+    let tokens = 0;
+    for (const item of items) {
+      parts[Math.min(Math.floor((count * tokens) / total), count - 1)].push(item);
+      tokens += tokensOf(item);
+    }
+    return (
+      await Promise.all(parts.filter(({ length }) => length > 0).map((part) => this.submit(part, signal)))
+    ).flat();
+  }
+
   /** Each batch is built in a turn of its own, after the calls that arrive in this one. */
   private schedule(): void {
     if (this.scheduled || this.waiting.length === 0) return;
@@ -78,7 +95,7 @@ export class Batcher<Item, Result> {
   /** Whether about a whole batch waits, and makes one for every lane with the others that wait or run. */
   private fillsLanes(): boolean {
     const { lanes = 0, capacity } = this.work;
-    const batches = Math.round(this.waitingTokens / capacity.tokens);
+    const batches = Math.min(Math.round(this.waitingTokens / capacity.tokens), this.waiting.length);
     return lanes > 1 && batches > 0 && batches + this.running >= lanes;
   }
 

@@ -156,6 +156,11 @@ void addLstmRefusals(std::vector<Test>& tests) {
   const LstmShape shape{.d = 16, .sequences = {3, 2}, .initial = true};
   const Refusals<LstmForward> forward{tests, lstmForward(shape)};
   forward("an input to project only outside training", [](LstmForward& op) { op.input = op.states; });
+  forward("input in float32, got bf16", [](LstmForward& op) {
+    op.training = false;
+    op.input = op.states;
+    op.input.half = true;
+  });
   forward("input to have 16 columns, got 32", [](LstmForward& op) {
     op.training = false;
     op.input = op.states;

@@ -53,6 +53,7 @@ bool run(Arguments arguments) {
     addGradientTests(tests, table);
   }
   addBackendTests(tests, variants);
+  addQueueTests(tests, variants);
   addOpTests(tests, table, variants);
   std::erase_if(tests, [&](const Test& test) { return !filter.matches(test.name()); });
   int place = 0;

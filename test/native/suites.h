@@ -16,5 +16,7 @@ void addGradientTests(std::vector<Test>& tests, const Table& table);
 void addCheckTests(std::vector<Test>& tests, const Table& table);
 // Memory, transfers and marks.
 void addBackendTests(std::vector<Test>& tests, const Variants& variants);
+// The order of programs, which the thread sanitizer also watches.
+void addQueueTests(std::vector<Test>& tests, const Variants& variants);
 
 }  // namespace dynctx::test

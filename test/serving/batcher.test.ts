@@ -19,7 +19,7 @@ function shouting() {
     for await (const group of batcher.results(groups, signal)) results.push(...group);
     return results.join(" ");
   };
-  return { batches, call };
+  return { batches, call, batcher };
 }
 
 test("calls that arrive together share batches, within both bounds", async () => {
@@ -37,6 +37,13 @@ test("a call's own groups stay apart, and a long call lets a later one in", asyn
   expect(batches.length).toBeLessThan(8);
   expect(await long).toBe("A B C D E F G H");
   expect(batches).toHaveLength(8);
+});
+
+test("a group of several batches' worth goes in even parts, and keeps its order", async () => {
+  const { batches, batcher } = shouting();
+  const words = ["aaaa", "bbbb", "cccc", "dddd", "eeeeeee", "f"];
+  expect(await batcher.submitInParts(words)).toEqual(words.map((word) => word.toUpperCase()));
+  expect(batches).toEqual([words.slice(0, 2), words.slice(2, 4), words.slice(4)]);
 });
 
 test("a bad or aborted call fails alone, and an aborted one is never run", async () => {
@@ -78,14 +85,14 @@ test.each([
 });
 
 test("batches go into lanes only while there is work for all of them", async () => {
-  const inLanes = async (batches: number) => {
+  const inLanes = async (batches: number, tokens = 10) => {
     const flags: boolean[] = [];
     let [running, most] = [0, 0];
     const batcher = new Batcher<number, number>({
       backend: "cpu",
       lanes: 4,
       capacity: { items: 1, tokens: 10 },
-      tokensOf: () => 10,
+      tokensOf: () => tokens,
       async run(items, inLane) {
         flags.push(inLane);
         most = Math.max(most, ++running);
@@ -97,6 +104,7 @@ test("batches go into lanes only while there is work for all of them", async () 
     await Promise.all(Array.from({ length: batches }, (_, at) => batcher.submit([at])));
     return { inLane: flags.filter(Boolean).length, most };
   };
+  expect(await inLanes(1, 100)).toEqual({ inLane: 0, most: 1 });
   expect(await inLanes(3)).toEqual({ inLane: 0, most: 2 });
   expect(await inLanes(12)).toEqual({ inLane: 12, most: 6 });
 });

@@ -84,11 +84,7 @@ export async function* answerSpans(
     }
   };
   let done = 0;
-  for await (const some of pipeline(
-    batchesOf(questions, batch, readers[0].batchTokens),
-    answerAll,
-    3 + readers[0].lanes,
-  )) {
+  for await (const some of pipeline(batchesOf(questions, batch, readers[0].batchTokens), answerAll, readers[0].lanes)) {
     throwIfAborted(signal);
     done += some.length;
     onProgress?.({ done, total: questions.length });

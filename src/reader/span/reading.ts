@@ -104,7 +104,7 @@ export class PassageReader {
         inquiries.push({ paragraph: this.tokensOf(passage)?.paragraph as Paragraph, question });
       }
     }
-    return inquiries.length > 0 ? this.batcher.submit(inquiries, signal) : Promise.resolve([]);
+    return this.batcher.submitInParts(inquiries, signal);
   }
 
   private async run(inquiries: readonly Inquiry[], inLane: boolean): Promise<Pointers[]> {
