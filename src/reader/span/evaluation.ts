@@ -79,7 +79,7 @@ export function questionsToMark(set: SpanSet): SpanQuestion[] {
     throw invalidData(`No answer in ${set.name} is in its context. Copy each answer from there, word for word.`);
   const unlabelled = questions.find(({ labelled }) => !labelled);
   if (unlabelled)
-    throw invalidData(`${set.name}: question ${unlabelled.id} has no answer to compare with. Give it one.`);
+    throw invalidData(`${set.name}: question "${unlabelled.id}" has no answer to compare with. Give it one.`);
   return questions;
 }
 
