@@ -247,7 +247,7 @@ describe("prepared questions", () => {
     expect(result.withAbstentions).toEqual({ exactMatch: 1 / 3, f1: expect.closeTo(5 / 9) });
     const some = await reader.evaluate([RECORDS[0], { context: TEXT, question: NOT_ASKED, answers: [] }]);
     expect(some).toMatchObject({ exactMatch: 1, f1: 1, unanswerable: 1, bestCandidate: { f1: 0.5 } });
-    await expect(reader.evaluate([{ context: TEXT, question: "Who?" }])).rejects.toThrow("question 1 has no answer");
+    await expect(reader.evaluate([{ context: TEXT, question: "Who?" }])).rejects.toThrow('question "1" has no answer');
   });
 
   test("are answered by an ensemble, and compared with another reader", async () => {
