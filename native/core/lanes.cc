@@ -44,8 +44,9 @@ void Lanes::serve(Executor& executor) {
     });
     lock.lock();
     job.outcome = std::move(outcome);
-    for (; !jobs_.empty() && jobs_.front().outcome; --started_) {
-      report_(std::move(*jobs_.front().outcome));
+    job.done = true;
+    for (; !jobs_.empty() && jobs_.front().done; --started_) {
+      report_(std::move(jobs_.front().outcome));
       jobs_.pop_front();
     }
     if (jobs_.empty()) drained_.notify_one();

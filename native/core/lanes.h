@@ -4,7 +4,6 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -32,7 +31,8 @@ class Lanes {
  private:
   struct Job {
     Program program;
-    std::optional<Outcome> outcome;
+    Outcome outcome;
+    bool done = false;
   };
 
   void serve(Executor& executor);

@@ -20,7 +20,7 @@ Case clueDistances(const Groups& mentions, const Groups& clues, int tokens) {
   const auto build = [=](Fixture& f) {
     const Tensor mentioned = f.input("mentions", mentions.total(), 3, 40);
     transform(mentioned, [](float room) { return std::ceil(std::abs(room)); });
-    const std::vector<int32_t> offsets = mentions.offsets();
+    const std::vector<int32_t>& offsets = mentions.offsets();
     for (int question = 0; question < mentions.count(); ++question) {
       int row = offsets[question];
       for (const int place : sortedPlaces(f, offsets[question + 1] - row, tokens)) {
