@@ -90,14 +90,6 @@ export class Step {
     return this.blocks.add(rows, columns);
   }
 
-  /**
-   * Copies a tensor into a view of a scratch tensor, or if it can, lets it lie there from the start. So no op may change
-   * either afterwards, or need `from` to be contiguous.
-   */
-  move(from: Tensor, to: Tensor): void {
-    if (!this.blocks.move(from, to)) this.run("multiplyAdd", { left: from, scale: 1, out: to });
-  }
-
   /** The same, but in bf16 if the device `takesHalves`. */
   halfScratch(rows: number, columns: number): Tensor {
     return this.device.takesHalves ? this.scratch(rows, columns / 2).asHalves() : this.scratch(rows, columns);
@@ -128,6 +120,14 @@ export class Step {
     if (to.owner === this) throw misuse("write", "a tensor of the device", "one of the step");
     this.pushTensor("write", this.writes, this.constant(values));
     this.pushTensor("write", this.writes, to);
+  }
+
+  /**
+   * Copies a tensor into a view of a scratch tensor, or if it can, lets it lie there from the start. So no op may change
+   * either afterwards, or need `from` to be contiguous.
+   */
+  move(from: Tensor, to: Tensor): void {
+    if (!this.blocks.move(from, to)) this.run("multiplyAdd", { left: from, scale: 1, out: to });
   }
 
   /** Zeroes a matrix, whatever it holds: a product with 0 would leave NaN. A sum of no rows does not. */
