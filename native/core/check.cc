@@ -52,6 +52,7 @@ class Checker {
   }
 
   void packed(Tensor tensor, int rows = kAny, int columns = kAny) const {
+    // A half tensor's stride counts floats, so it is checked as the float32 one with as many elements.
     if (tensor.half && tensor.stride <= tensor.columns / 2)
       tensor = {tensor.data, tensor.rows, tensor.columns, 2 * tensor.stride};
     matrix("packed", tensor, rows, columns);
@@ -94,6 +95,10 @@ class Checker {
       expect(length >= shortest, "groups of at least ", shortest, " in ", name, ", got ", length);
     }
     return list.count - 1;
+  }
+
+  void offsetsOf(int groups, const char* name, const Indices& list, int total) const {
+    expect(offsets(name, list, total) == groups, groups + 1, " ", name, ", got ", list.count);
   }
 
   void together(const char* names, bool first, bool second) const {
@@ -203,9 +208,11 @@ class Checker {
     sequences(op.sequences, op.gates, width, op.training);
     matrix("states", op.states, op.sequences.sources.count, width);
     like("cells", op.cells, op.states);
-    expect(!op.input || !op.training, "an input to project only outside training");
-    if (op.input) matrix("input", op.input);
-    if (op.input) (*this)(op.projection());
+    if (op.input) {
+      expect(!op.training, "an input to project only outside training");
+      matrix("input", op.input);
+      (*this)(op.projection());
+    }
     together("initialStates and initialCells", static_cast<bool>(op.initialStates), static_cast<bool>(op.initialCells));
     if (!op.initialStates) return;
     matrix("initialStates", op.initialStates, op.sequences.count(), width);
@@ -301,8 +308,7 @@ class Checker {
     shape("clues", op.clues, kAny, 4);
     shape("out", op.out, op.mentions.rows, ClueDistances::kFeatures);
     const int questions = offsets("mentionOffsets", op.mentionOffsets, op.mentions.rows);
-    expect(offsets("clueOffsets", op.clueOffsets, op.clues.rows) == questions, questions + 1, " clueOffsets, got ",
-           op.clueOffsets.count);
+    offsetsOf(questions, "clueOffsets", op.clueOffsets, op.clues.rows);
     indices("places", op.places, kAny, kWholeFloats);
     indices("firstPlaces", op.firstPlaces, op.clues.rows, int64_t{op.places.count} + 1);
     indices("endPlaces", op.endPlaces, op.clues.rows, int64_t{op.places.count} + 1);
@@ -396,11 +402,8 @@ class Checker {
     matrix("queries", op.queries, kAny, op.keys.columns);
     scalars("weights", op.weights);
     const int sequences = offsets("queryOffsets", op.queryOffsets, op.queries.rows);
-    const auto ofEachSequence = [&](const char* name, const Indices& list, int total) {
-      expect(offsets(name, list, total) == sequences, sequences + 1, " ", name, ", got ", list.count);
-    };
-    ofEachSequence("keyOffsets", op.keyOffsets, op.keys.rows);
-    ofEachSequence("weightOffsets", op.weightOffsets, op.weights.rows);
+    offsetsOf(sequences, "keyOffsets", op.keyOffsets, op.keys.rows);
+    offsetsOf(sequences, "weightOffsets", op.weightOffsets, op.weights.rows);
     for (int i = 0; i < sequences; ++i) {
       const auto length = [i](const Indices& list) { return int64_t{list.host[i + 1] - list.host[i]}; };
       const int64_t links = length(op.queryOffsets) * length(op.keyOffsets);

@@ -10,6 +10,8 @@ namespace dynctx {
 // Widths, strides and addresses of matrices are multiples of this many floats.
 inline constexpr int kBlock = 16;
 
+constexpr int paddedToBlocks(int count) { return ceilDiv(count, kBlock) * kBlock; }
+
 // A view of row-major floats on the device. An optional tensor that is absent has no data.
 // A list of scalars is one column with stride 1.
 struct Tensor {

@@ -28,8 +28,6 @@ inline void multiplyUnpacked(Strided left, const Tensor& right, const Tensor& ou
   }
 }
 
-inline int paddedToBlocks(int count) { return ceilDiv(count, kBlock) * kBlock; }
-
 // One sequence's queries and keys, and its part of any list that has a scalar for each pair of them.
 struct DenseSequence {
   Range queries, keys;

@@ -83,7 +83,7 @@ DYNCTX_INLINE void storeLowBytes(Word* to, Bits lanes) {
 inline constexpr int kInputCodeSpan = 255;
 
 // Whole cache lines, since threads write neighbouring rows of an LSTM's state at every step.
-constexpr int rowStride(int words) { return ceilDiv(words + kScaleWords, kBlock) * kBlock; }
+constexpr int rowStride(int words) { return paddedToBlocks(words + kScaleWords); }
 
 // Adding this rounds to a whole number, and leaves it in the lowest bits.
 inline constexpr float kRounder = 0x1.8p23F;

@@ -14,15 +14,13 @@ inline int passDepthOf(const Linear& op) {
   return op.out.half ? op.input.columns : std::min(op.input.columns, kPassDepth);
 }
 
-inline int scratchWordsPerRow(const Linear& op) {
-  return ceilDiv(rowStride(paddedWords(passDepthOf(op))), kBlock) * kBlock;
-}
+inline int scratchWordsPerRow(const Linear& op) { return paddedToBlocks(rowStride(paddedWords(passDepthOf(op)))); }
 
 inline void linearBlock(const Linear& op, const Panels& weights, Range rows, Range panels, Word* scratch) {
   const int passes = ceilDiv(op.input.columns, passDepthOf(op));
   const auto depthsOf = [&](int pass) { return Range{0, op.input.columns}.part(pass, passes, kBlock); };
   const Range nextRows = Range{rows.end, op.input.rows}.first(kLinearRows);
-  const Tensor out = slice(op.out, rows, {0, op.out.columns});
+  const Tensor out = rowsOf(op.out, rows);
   const Tensor biasForEveryRow{op.bias.data, out.rows, out.columns, 0};
 
   for (int pass = 0; pass < passes; ++pass) {

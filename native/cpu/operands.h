@@ -28,7 +28,7 @@ struct Rows {
 };
 
 // A depth that is not a whole number of blocks is padded with zeros.
-inline int paddedWords(int depth) { return ceilDiv(depth, kBlock) * kBlock / kDepthPerWord; }
+inline int paddedWords(int depth) { return paddedToBlocks(depth) / kDepthPerWord; }
 
 inline Rows encodeRows(Tensor from, Word* into) {
   const Rows to{into, paddedWords(from.columns)};

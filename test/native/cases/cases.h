@@ -46,6 +46,9 @@ struct ProductShape {
   bool accumulate = false;
 };
 // Only for timing: what it writes is opaque, so the cases that use it check it.
+// The scale of a weight that keeps a product about as large as its input.
+float unitGain(Extent inputs);
+
 Case pack(Extent rows, Extent columns, Layout layout);
 Case linear(const ProductShape& shape);
 // Operands that even 8 bits hold exactly, up to the extreme codes, with another scale in each row and each output.

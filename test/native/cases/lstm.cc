@@ -40,9 +40,8 @@ LstmForward addForward(Fixture& f, const LstmShape& shape, const Tensor& weight)
       f.indices("offsets", shape.sequences.offsets()),
       f.indices("sources", shape.training ? f.random.distinct(tokens, rows) : f.random.draws(tokens, rows))};
   if (shape.inputs > 0) {
-    const float unitGain = std::sqrt(3.0F / static_cast<float>(shape.inputs));
     op.input = f.input("input", rows, shape.inputs);
-    op.inputPacked = f.pack(f.input("inputWeight", 4 * width, shape.inputs, unitGain), Layout::plain);
+    op.inputPacked = f.pack(f.input("inputWeight", 4 * width, shape.inputs, unitGain(shape.inputs)), Layout::plain);
     op.bias = f.input("bias", 1, 4 * width);
     op.gates = f.output("gates", rows, 4 * width, Role::opaque);
   } else {

@@ -17,9 +17,6 @@ std::string describe(const ProductShape& shape) {
               when(shape.accumulate, " accumulate"));
 }
 
-// Keeps a product about as large as its input.
-float unitGain(Extent inputs) { return std::sqrt(3.0F / static_cast<float>(inputs.size * inputs.repeats)); }
-
 // The weight and the input of a case that `linear` builds.
 std::pair<Tensor, Tensor> addLinear(Fixture& f, const ProductShape& shape) {
   linear(shape).build(f);
@@ -27,6 +24,8 @@ std::pair<Tensor, Tensor> addLinear(Fixture& f, const ProductShape& shape) {
 }
 
 }  // namespace
+
+float unitGain(Extent inputs) { return std::sqrt(3.0F / static_cast<float>(inputs.size * inputs.repeats)); }
 
 Case pack(Extent rows, Extent columns, Layout layout) {
   constexpr std::array kLayouts{"plain", "transposed", "recurrent", "recurrentTransposed"};
