@@ -93,7 +93,7 @@ describe.each(KINDS)("$name", ({ inputs, file, train, load }) => {
         return device.run(() => []);
       };
       for (const program of programs.slice(0, first + 1)) await submit(program);
-      await survives(cases, 500, ["INVALID_OP"], ([part, place, changed]) => {
+      await survives(cases, 750, ["INVALID_OP"], ([part, place, changed]) => {
         const at = place % step[part].length;
         return submit({ ...step, [part]: step[part].with(at, changed(step[part][at])) });
       });
