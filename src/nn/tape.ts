@@ -113,6 +113,6 @@ export class Tape {
       throw misuse(op, `whole rows of ${columns}`, `${data.length} floats`);
     }
     // A copy, since the caller may fill it again before the step is sent.
-    return this.step.filled(data.length / columns, columns, (values) => values.set(data));
+    return this.step.filled([[data.length / columns, columns]], (values) => values.set(data))[0];
   }
 }

@@ -106,13 +106,15 @@ export class Step {
     return new Tensor(this, Buffers.constants, offset, values.length / columns, columns);
   }
 
-  /** A constant that `fill` writes at once, over whatever an earlier step left there. It saves a list and its copy. */
-  filled(rows: number, columns: number, fill: (values: Float32Array) => void): Tensor {
-    const offset = this.take("constants", rows * columns);
+  /** Constants that `fill` writes at once, over whatever an earlier step left there. It saves lists and their copies. */
+  filled(shapes: readonly [rows: number, columns: number][], fill: (...tables: Float32Array[]) => void): Tensor[] {
+    const tensors = shapes.map(
+      ([rows, columns]) => new Tensor(this, Buffers.constants, this.take("constants", rows * columns), rows, columns),
+    );
     const { buffer } = this.stagedInput();
     this.staged = this.used.constants;
-    fill(new Float32Array(buffer, offset * Float32Array.BYTES_PER_ELEMENT, rows * columns));
-    return new Tensor(this, Buffers.constants, offset, rows, columns);
+    fill(...tensors.map(({ offset, size }) => new Float32Array(buffer, offset * Float32Array.BYTES_PER_ELEMENT, size)));
+    return tensors;
   }
 
   /** Fills a contiguous tensor of the device before any op of this step runs. */

@@ -4,7 +4,7 @@ import { pipeline } from "../runtime/pipeline.js";
 
 export interface Work<Item, Result> {
   readonly backend: BackendName;
-  /** The most that calls put in a batch together. One call's own group is never split. */
+  /** The most that calls put in a batch together. What `submit` is given is never split. */
   readonly capacity: { readonly items: number; readonly tokens: number };
   tokensOf(item: Item): number;
   /** How many batches the device can run side by side, if this work suits that. */

@@ -19,18 +19,16 @@ export class PlainSpan extends PlainLayers {
   /** The log-probabilities of the byway and then of each token, as the start and as the end. */
   scores(inquiry: Inquiry, vocabulary: SpanVocabulary, maxPooling: boolean): Vector[] {
     const { words, passages, questions, writeVectors, writeFeatures } = batchOf([inquiry], vocabulary);
-    const written = (floats: number, write: (out: Float32Array) => void) => {
-      const out = new Float32Array(floats).fill(Number.NaN);
-      write(out);
-      return [...out];
-    };
-    const vectors = written(words.learnt.length * vocabulary.vectors.size, writeVectors);
-    const features = written(16 * passages.words.length + 4 * questions.words.length, writeFeatures);
+    const unwritten = (floats: number) => new Float32Array(floats).fill(Number.NaN);
+    const vectors = unwritten(words.learnt.length * vocabulary.vectors.size);
+    const [ofPassage, ofQuestion] = [unwritten(16 * passages.words.length), unwritten(4 * questions.words.length)];
+    writeVectors(vectors);
+    writeFeatures(ofPassage, ofQuestion);
     const linear = (name: string, input: Vector) => this.times(`${name}.weight`, input);
     const row = (name: string, at: number, size: number) =>
       this.tensor(`${name}.weight`).slice(at * size, (at + 1) * size);
     const embed = (word: number) => {
-      const given = Plain.of(vectors, vocabulary.vectors.size).data[word];
+      const given = Plain.of([...vectors], vocabulary.vectors.size).data[word];
       const fixed = given.length > 128 ? add(given.slice(0, 128), linear("narrow", given)) : given;
       return [
         fixed,
@@ -39,7 +37,7 @@ export class PlainSpan extends PlainLayers {
       ].reduce(add);
     };
     const [x, y] = [passages, questions].map((side) => Array.from(side.words, embed));
-    const [f, asked] = [Plain.of(features.splice(0, 16 * x.length), 16).data, Plain.of(features, 4).data];
+    const [f, asked] = [Plain.of([...ofPassage], 16).data, Plain.of([...ofQuestion], 4).data];
 
     const q = this.read(
       "question",

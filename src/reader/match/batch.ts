@@ -35,26 +35,30 @@ export class MatchBatch {
   /** They are large, so they are written straight into the step. `entities` has a row for each candidate. */
   featuresOn(step: Step): Record<"mentions" | "entities", Tensor> {
     const { totals } = this;
-    const first = { start: 0, count: totals.mentions * MENTION_FEATURES };
-    const second = { start: first.count, count: totals.candidates * ENTITY_FEATURES };
     const distances = new Distances(totals.mentions, totals.clues);
-    const all = step.filled(first.count + second.count, 1, (out) => this.describe(out, second.start, distances));
-    const mentions = all.sliceRows(first).reshape(MENTION_FEATURES);
+    const [mentions, entities] = step.filled(
+      [
+        [totals.mentions, MENTION_FEATURES],
+        [totals.candidates, ENTITY_FEATURES],
+      ],
+      (ofMentions, ofEntities) => this.describe(ofMentions, ofEntities, distances),
+    );
     distances.measure(step, mentions.sliceColumns(DISTANCE_COLUMNS));
-    return { mentions, entities: all.sliceRows(second).reshape(ENTITY_FEATURES) };
+    return { mentions, entities };
   }
 
-  private describe(out: Float32Array, firstEntity: number, distances: Distances): void {
+  private describe(ofMentions: Float32Array, ofEntities: Float32Array, distances: Distances): void {
     let mentionsAt = 0;
-    let entityAt = firstEntity;
+    let entityAt = 0;
     for (const index of this.indexes) {
       const { passage, mentions } = index;
       const describer = new Describer(index, this.clues);
       passage.questions.forEach((question, ordinal) => {
         describer.ask(ordinal);
-        describer.describeMentions(out, mentionsAt, distances);
+        describer.describeMentions(ofMentions, mentionsAt, distances);
         for (let at = 0; at < candidateCount(passage, question); at++, entityAt += ENTITY_FEATURES) {
-          describer.describeEntity(question.candidates ? question.candidates[at] : at, out, mentionsAt, entityAt);
+          const entity = question.candidates ? question.candidates[at] : at;
+          describer.describeEntity(entity, ofMentions, mentionsAt, ofEntities, entityAt);
         }
         mentionsAt += mentions.length * MENTION_FEATURES;
       });

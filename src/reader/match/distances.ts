@@ -1,4 +1,4 @@
-// How near each mention the clues stand. That is most of the work of matching, so the device does it.
+// How near each mention the clues stand. That is the costliest part of matching, so the device does it.
 
 import { joined } from "../../runtime/groups.js";
 import { floats, integers } from "../../runtime/pool.js";

@@ -127,7 +127,7 @@ export class Describer {
   }
 
   /** Writes an entity's row at `at`, given the mentions' rows from `start` on. */
-  describeEntity(entity: number, out: Float32Array, start: number, at: number): void {
+  describeEntity(entity: number, rows: Float32Array, start: number, out: Float32Array, at: number): void {
     const { clues, sentenceClues } = this;
     const { byEntity, mentions, sentenceAt, keys } = this.index;
     const first = byEntity.offsets[entity];
@@ -140,10 +140,10 @@ export class Describer {
     for (let member = first; member < first + count; member++) {
       const mention = byEntity.members[member];
       const row = start + mention * MENTION_FEATURES;
-      sameBefore += out[row + MENTION.sameBefore];
-      sameAfter += out[row + MENTION.sameAfter];
-      opening += out[row + MENTION.opensSentence];
-      shareOfBest = Math.max(shareOfBest, out[row + MENTION.shareOfBest]);
+      sameBefore += rows[row + MENTION.sameBefore];
+      sameAfter += rows[row + MENTION.sameAfter];
+      opening += rows[row + MENTION.opensSentence];
+      shareOfBest = Math.max(shareOfBest, rows[row + MENTION.shareOfBest]);
       covered |= sentenceClues[sentenceAt[mentions[mention]] + 1];
     }
     out[at + ENTITY.meanSameBefore] = sameBefore / count;

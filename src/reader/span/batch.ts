@@ -23,8 +23,8 @@ export interface SpanBatch {
   readonly words: Readonly<Record<"learnt" | "endings" | "shapes", Int32Array>>;
   /** Each distinct word's fixed vector. These two are most of a batch, so they are written straight into its step. */
   writeVectors(out: Float32Array): void;
-  /** The features of the passages' tokens, and after them those of the questions'. */
-  writeFeatures(out: Float32Array): void;
+  /** A row of features for each token. */
+  writeFeatures(ofPassages: Float32Array, ofQuestions: Float32Array): void;
   readonly passages: Side;
   readonly questions: Side;
   /** Each token's entity, and each entity's tokens. Entity 0 has none, and stands for no entity. */
@@ -62,10 +62,10 @@ export function batchOf(inquiries: readonly Inquiry[], vocabulary: SpanVocabular
   };
   const passages = sideOf(inquiries.map(({ paragraph }) => paragraph.words));
   const questions = sideOf(inquiries.map(({ question }) => question));
-  const writeFeatures = (out: Float32Array): void => {
-    let [row, asked] = [0, passages.sequences.rows * TOKEN_FEATURES];
+  const writeFeatures = (ofPassages: Float32Array, ofQuestions: Float32Array): void => {
+    let [row, asked] = [0, 0];
     for (const { paragraph, question } of inquiries) {
-      describe(paragraph, question, out, row, asked);
+      describe(paragraph, question, ofPassages, row, ofQuestions, asked);
       row += paragraph.words.length * TOKEN_FEATURES;
       asked += question.length * QUESTION_FEATURES;
     }
@@ -109,13 +109,8 @@ function wordsOf(
 function writeSignature(stem: number, out: Float32Array, start: number, size: number): void {
   for (let first = 0; first < size; first += 32) {
     const end = start + Math.min(first + 32, size);
-    for (
-      let at = start + first, bits = scrambled(stem + Math.imul(first, 0x9e3779b9)) | 0;
-      at < end;
-      at++, bits >>= 1
-    ) {
-      out[at] = SIGNS[bits & 1];
-    }
+    let bits = scrambled(stem + Math.imul(first, 0x9e3779b9)) | 0;
+    for (let at = start + first; at < end; at++, bits >>= 1) out[at] = SIGNS[bits & 1];
   }
 }
 

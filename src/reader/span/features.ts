@@ -40,6 +40,7 @@ export function describe(
   question: readonly Word[],
   out: Float32Array,
   start: number,
+  ofQuestions: Float32Array,
   asked: number,
 ): void {
   const ofStem = integers(paragraph.words.length);
@@ -62,15 +63,15 @@ export function describe(
   spreadMatches(paragraph, out, start, TOKEN.nearAfter);
 
   const inBest = ofSentence[sentenceWeights.indexOf(best)];
-  out.fill(0, asked, asked + question.length * QUESTION_FEATURES);
+  ofQuestions.fill(0, asked, asked + question.length * QUESTION_FEATURES);
   for (let at = 1; at < question.length; at++) {
     const stem = paragraph.stemOf(question[at]);
     const row = asked + at * QUESTION_FEATURES;
-    out[row + QUESTION.rarity] = question[at].rarity;
+    ofQuestions[row + QUESTION.rarity] = question[at].rarity;
     if (stem < 0) continue;
-    out[row + QUESTION.sameStem] = 1;
-    out[row + QUESTION.uniqueness] = 1 / paragraph.counts[stem];
-    out[row + QUESTION.inBestSentence] = ofStem[stem] & inBest ? 1 : 0;
+    ofQuestions[row + QUESTION.sameStem] = 1;
+    ofQuestions[row + QUESTION.uniqueness] = 1 / paragraph.counts[stem];
+    ofQuestions[row + QUESTION.inBestSentence] = ofStem[stem] & inBest ? 1 : 0;
   }
 }
 

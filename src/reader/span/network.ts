@@ -128,18 +128,19 @@ export class SpanNetwork {
 
   private embed(tape: nn.Tape, { words, writeVectors }: SpanBatch, dropout: number): nn.Variable {
     const { learnt, endings } = this.layers;
-    const vectors = tape.step.filled(words.learnt.length, this.vocabulary.vectors.size, writeVectors);
+    const [vectors] = tape.step.filled([[words.learnt.length, this.vocabulary.vectors.size]], writeVectors);
     const fixed = this.narrowed(tape.fixed(vectors));
     return nn.dropout(add(add(fixed, learnt.apply(tape, words.learnt)), endings.apply(tape, words.endings)), dropout);
   }
 }
 
 function featuresOf(tape: nn.Tape, batch: SpanBatch): Record<"passages" | "questions", nn.Variable> {
-  const first = { start: 0, count: batch.passages.sequences.rows * TOKEN_FEATURES };
-  const second = { start: first.count, count: batch.questions.sequences.rows * QUESTION_FEATURES };
-  const all = tape.step.filled(first.count + second.count, 1, batch.writeFeatures);
-  return {
-    passages: tape.fixed(all.sliceRows(first).reshape(TOKEN_FEATURES)),
-    questions: tape.fixed(all.sliceRows(second).reshape(QUESTION_FEATURES)),
-  };
+  const [passages, questions] = tape.step.filled(
+    [
+      [batch.passages.sequences.rows, TOKEN_FEATURES],
+      [batch.questions.sequences.rows, QUESTION_FEATURES],
+    ],
+    batch.writeFeatures,
+  );
+  return { passages: tape.fixed(passages), questions: tape.fixed(questions) };
 }
